@@ -1,0 +1,9 @@
+name: gradcheck
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,1 @@
+"""The student's side of the course: checks, data, plots and demos."""

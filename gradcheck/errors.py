@@ -1,0 +1,24 @@
+"""The exceptions that people see."""
+
+
+class UserError(Exception):
+    """Something the user can put right. The command line prints it as one line."""
+
+
+class CheckError(Exception):
+    """An outcome of a check other than a pass. Notebooks show it without a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+class NotAttempted(CheckError):
+    """A blank has not been filled in. `function` names the function that holds it, if any."""
+
+    def __init__(self, message: str, function: str = "") -> None:
+        super().__init__(message)
+        self.function = function
+
+
+class WrongAnswer(CheckError):
+    """The answer is wrong; the message says why."""
