@@ -39,7 +39,14 @@ DOWNLOADS = [
 ]
 
 # Held-out emails that are short, fit for a classroom and name no private person.
-EXAMPLES: list[str] = []
+EXAMPLES = [
+    "easy-ham-1/00148",
+    "spam-2/00473",
+    "easy-ham-1/00569",
+    "spam-1/00057",
+    "easy-ham-1/02098",
+    "spam-2/00854",
+]
 
 PENGUIN_FEATURES = {
     "bill_length_mm": "bill length (mm)",

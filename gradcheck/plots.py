@@ -9,7 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
+from matplotlib.patches import Circle, PathPatch
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from gradcheck.errors import UserError
@@ -30,7 +32,7 @@ _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
     "text.color": _INK,
 }
-_UNIT_RADIUS = 0.33
+_UNIT_RADIUS = 0.38
 
 
 def figure(
@@ -182,7 +184,7 @@ def network(
         for layer, size in enumerate(layer_sizes, 1)
     ]
     height = max(map(len, units))
-    gap = max(2.2, 0.65 * height) * (1 if weights is None else 1.25)
+    gap = max(2.2, 1.2 * height / (depth - 1)) * (1 if weights is None else 1.4)
     places = {
         (layer, unit): np.array([gap * layer, (len(column) - 1) / 2 - row])
         for layer, column in enumerate(units, 1)
@@ -195,19 +197,28 @@ def network(
             _draw_edge(ax, places[layer, j], places[layer + 1, i], weight, lit, len(targets))
         if labels:
             x, name = gap * (layer + 0.5), rf"$\Theta^{{({layer})}}$"
-            ax.text(x, -height / 2 - 0.1, name, ha="center", va="center", fontsize=12, color=_INK)
+            _write(ax, x, -height / 2 - 0.15, name, size=0.38)
     for (layer, unit), place in places.items():
         role = 0 if layer == 1 else 3 if layer == depth else 2
         name = f"$a^{{({layer})}}_{{{unit}}}$" if unit else "+1"
         _draw_unit(ax, place, COLOURS[role] if unit else _GREY, name if labels else "")
-    ax.set(xlim=(gap - 0.5, gap * depth + 0.5), ylim=(-height / 2 - 0.4, height / 2), aspect=1)
+    ax.set(xlim=(gap - 0.5, gap * depth + 0.5), ylim=(-height / 2 - 0.5, height / 2), aspect=1)
     ax.set_axis_off()
 
 
 def _draw_unit(ax: Axes, place: np.ndarray, colour: str, name: str) -> None:
     x, y = place
     ax.add_patch(Circle((x, y), _UNIT_RADIUS, fc=_tint(colour), ec=colour, lw=1.5, zorder=4))
-    ax.text(x, y, name, ha="center", va="center", fontsize=10, color=_INK, zorder=5)
+    if name:
+        _write(ax, x, y, name, size=0.29)
+
+
+def _write(ax: Axes, x: float, y: float, text: str, size: float) -> None:
+    """Centre text whose size is in data units, so that it fits its circle in any figure."""
+    outline = TextPath((0, 0), text, size=10)
+    centred = Affine2D().translate(*-outline.get_extents().get_points().mean(axis=0))
+    placed = outline.transformed(centred.scale(size / 10).translate(x, y))
+    ax.add_patch(PathPatch(placed, color=_INK, linewidth=0, zorder=5))
 
 
 def _draw_edge(
@@ -221,7 +232,7 @@ def _draw_edge(
     ax.plot(*np.array([start, end]).T, color=colour, lw=3 if lit else 1, alpha=alpha, zorder=2)
     if weight is not None:
         # Edges from one unit have parted by here, and have not yet met those of the next.
-        x, y = start + (0.45 if fan == 1 else 0.26) * (end - start)
+        x, y = start + (0.45 if fan == 1 else 0.3) * (end - start)
         box = {"boxstyle": "round,pad=0.1", "fc": "white", "ec": "none"}
         text = f"{weight:.3g}".replace("-", "−")
         ax.text(x, y, text, ha="center", va="center", fontsize=8, color=colour, bbox=box, zorder=3)
