@@ -194,7 +194,7 @@ def penguin_pair(
     negative, positive = _two_of(table.class_names, [first, second], "species")
     columns = _two_of(measurements, features, "features")
     rows = np.isin(table.y, [negative, positive])
-    X = table.X[np.ix_(rows, columns)]
+    X = table.X[rows][:, columns]
     return Table(
         X=(X - X.mean(axis=0)) / X.std(axis=0),
         y=np.where(table.y[rows] == positive, 1, -1),

@@ -39,7 +39,8 @@ def figure(
     ncols: int = 1, nrows: int = 1, size: tuple[float, float] | None = None, **subplots_kwargs: Any
 ) -> tuple[Figure, Any]:
     """`plt.subplots` in the course's style. `size` is the whole figure's, in inches."""
-    options = {"figsize": size or (1.5 + 4 * ncols, 0.5 + 3.5 * nrows), "layout": "constrained"}
+    size = size or (1.5 + 4 * ncols, 0.5 + 3.5 * nrows)
+    options: dict[str, Any] = {"figsize": size, "layout": "constrained"}
     with plt.rc_context(_STYLE):
         fig, axes = plt.subplots(nrows, ncols, **options | subplots_kwargs)
     for ax in fig.axes:
