@@ -14,6 +14,7 @@ from autograder.collect.layouts import Claim, lms_claims
 from autograder.collect.model import Collection, Student, Upload, folder_student
 from autograder.collect.roster import reconcile
 from gradcheck.errors import UserError
+from gradcheck.paths import NOTEBOOKS
 
 MAX_ZIP_DEPTH = 4
 MAX_ZIPS_PER_STUDENT = 100
@@ -28,9 +29,10 @@ def collect(
 ) -> Collection:
     """Find what each student handed in, unpacking zips below `staging`.
 
-    `lessons` are the course's lesson names (`04_backpropagation`). They help to tell a zip of one
-    student's notebooks from a zip of a class.
+    `lessons` are the course's lesson names (`04_backpropagation`), by default the shipped ones.
+    They help to tell a zip of one student's notebooks from a zip of a class.
     """
+    lessons = lessons or [folder.name for folder in NOTEBOOKS.glob("[0-9]*")]
     collector = _Collector(Staging(staging), lessons)
     skipped = {folder.resolve() for folder in (*exclude, staging)}
     for path in paths:
@@ -38,6 +40,7 @@ def collect(
             raise UserError(f"{path}: no such file or folder")
     roots = list(dict.fromkeys(path.parent.resolve() / path.name for path in map(_tidy, paths)))
     loose: dict[Path, list[Entry]] = defaultdict(list)
+    from_a_download = collector.named_by_an_lms([root for root in roots if root.is_file()])
     for root, origin in _origins(roots).items():
         if root.is_dir():
             try:
@@ -45,7 +48,7 @@ def collect(
             except OSError as error:
                 raise UserError(f"{error.filename}: {error.strerror}") from error
             collector.add_class(entries, origin)
-        elif root.is_file() and names.is_zip(root.name) and not collector.is_one_upload(root):
+        elif root.is_file() and names.is_zip(root.name) and root not in from_a_download:
             collector.add_zip(root, origin)
         else:
             entry = file_entry(root, (names.readable(root.name),), origin, root.stat())
@@ -85,10 +88,10 @@ class _Collector:
         self._lessons = lessons
         self._seen: set[str] = set()
 
-    def is_one_upload(self, path: Path) -> bool:
-        """Whether this zip is one student's file out of an LMS download."""
-        entry = Entry((names.readable(path.name),), "", 0, path)
-        return bool(lms_claims([entry], self._staging, whole_class=True))
+    def named_by_an_lms(self, paths: list[Path]) -> set[Path]:
+        """Those that are a student's file out of a download, and so not a zip of a class."""
+        entries = [Entry((names.readable(path.name),), "", 0, path) for path in paths]
+        return {paths[index] for index in lms_claims(entries, self._staging, whole_class=False)}
 
     def add_zip(self, path: Path, origin: str) -> None:
         with open_zip(path, origin, Allowance.for_class()) as entries:
@@ -102,13 +105,22 @@ class _Collector:
         """Collect one folder or zip. `named` files were each given on the command line."""
         entries = self._usable(entries)
         claims = lms_claims(entries, self._staging, whole_class=True)
-        owned = [(entries[index], claim) for index, claim in sorted(claims.items())]
-        rest = [entry for index, entry in enumerate(entries) if index not in claims]
-        # The folder of a download is not a student: what else lies in it is loose.
+        owned, rest = [], []
+        for index, entry in enumerate(entries):
+            claim = claims.get(index)
+            # Blackboard's gradebook_4167_202045_Lab.zip is named like a Canvas upload.
+            in_doubt = claim is None or (claim.student.system == "canvas" and not zipped)
+            if in_doubt and names.is_zip(entry.name) and self._add_if_download(entry):
+                continue
+            if claim:
+                owned.append((entry, claim))
+            else:
+                rest.append(entry)
+        # The folder of a download is not a student, though it may hold some.
         downloads = {entry.parts[: claim.depth] for entry, claim in owned}
-        for entry in rest:
-            if entry.parts[:-1] in downloads:
-                entry.parts = entry.parts[-1:]
+        for entry in rest if downloads else ():
+            ends = (end for end in range(len(entry.parts)) if entry.parts[:end] in downloads)
+            entry.parts = entry.parts[max(ends, default=0) :]
         # A folder's top level is students by definition; a zip's may be a wrapper.
         depth = plain.wrapping_depth(rest, self._lessons) if zipped else 0
         if rest:
@@ -157,7 +169,7 @@ class _Collector:
             is_loose = len(entry.parts) == 1
             if is_loose and not (named or plain.is_work(entry) or names.is_document(entry.name)):
                 self._drop([entry], "not a notebook")
-            elif not (names.is_zip(entry.name) and self._add_if_download(entry)):
+            else:
                 owned.append((entry, Claim(folder_student(plain.owner(entry.parts)))))
         return owned
 

@@ -12,7 +12,7 @@ from autograder.collect.model import Student, numbered_student, safe_id
 from autograder.collect.names import names_a_class
 
 _CANVAS = re.compile(
-    r"(?P<name>[^\sA-Z]*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*)_"
+    r"(?P<name>(?:(?!_\d+_)[^\sA-Z])*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*)_"
     r"(?!(?<=_20\d\d_)\d\d?_)"  # notes_2024_10_01.ipynb is a date
     r"(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
 )
@@ -54,13 +54,11 @@ def lms_claims(entries: list[Entry], staging: Staging, *, whole_class: bool) -> 
     `whole_class` is false for a zip that may well be one student's.
     """
     claims = _canvas(entries, whole_class)
-    claims.update(_blackboard(entries, staging))
-    claims.update(_brightspace(entries))
-    for index, match in _matches(entries, _MOODLE.fullmatch).items():
-        claims[index] = Claim(
-            numbered_student("moodle", match["name"], match["id"]),
-            depth=_depth(entries[index], match),
-        )
+    for found in _blackboard(entries, staging), _brightspace(entries), _moodle(entries):
+        for index, claim in found.items():
+            # The outermost name is the LMS's; those below it are the student's choice.
+            if index not in claims or claim.depth <= claims[index].depth:
+                claims[index] = claim
     return claims
 
 
@@ -98,6 +96,14 @@ def _canvas(entries: list[Entry], whole_class: bool) -> Claims:
         several &= len({student.lms_id for student in students}) > 1
         if several or (names_a_class(folder[-1]) if folder else whole_class):
             claims.update(found)
+    return claims
+
+
+def _moodle(entries: list[Entry]) -> Claims:
+    claims = {}
+    for index, match in _matches(entries, _MOODLE.fullmatch).items():
+        student = numbered_student("moodle", match["name"], match["id"])
+        claims[index] = Claim(student, depth=_depth(entries[index], match))
     return claims
 
 

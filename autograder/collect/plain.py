@@ -24,7 +24,12 @@ def is_work(entry: Entry) -> bool:
 
 def wrapping_depth(entries: list[Entry], lessons: Sequence[str]) -> int:
     """How many folders at the top of a zip only wrap the class, as opposed to being a student."""
-    paths = [entry.parts for entry in entries if is_work(entry)]
+    work = [entry.parts for entry in entries if is_work(entry)]
+    # Someone who handed in only a PDF is in the class too; a PDF beside a notebook is not someone.
+    folders = {parts[:end] for parts in work for end in range(1, len(parts))}
+    documents = [e.parts for e in entries if names.is_document(e.name) and len(e.parts) > 1]
+    level = min(map(len, work), default=0)
+    paths = work + [p for p in documents if p[:-1] not in folders and len(p) == level]
     depth = wrapping = 0
     while paths and all(len(p) > depth + 1 and p[depth] == paths[0][depth] for p in paths):
         folder = paths[0][depth]

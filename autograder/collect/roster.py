@@ -30,7 +30,7 @@ def reconcile(
         for upload in collection.uploads
     ]
     _check_repeated_names(collection, sources, lessons)
-    _check_repeated_files(collection)
+    _check_repeated_files(collection, sources)
 
 
 def _one_person(
@@ -70,12 +70,14 @@ def _check_repeated_names(
         collection.warnings.append(f"A name in both {where} was taken as one student: {listed}.")
 
 
-def _check_repeated_files(collection: Collection) -> None:
+def _check_repeated_files(collection: Collection, sources: dict[Student, list[str]]) -> None:
     """A whole class one folder too deep looks like one student with many copies of a notebook."""
     copies = Counter(
         (upload.student.name, upload.origin.rsplit("/", 1)[-1])
         for upload in collection.uploads
-        if upload.student.system == "folder" and upload.timestamp is None
+        if upload.student.system == "folder"
+        and upload.timestamp is None
+        and len(sources[upload.student]) == 1
     )
     for (student, file), count in copies.items():
         if count > 1:
