@@ -130,7 +130,8 @@ def test_choosing_the_column(fill):
         fill(source, [])
     assert fill(source, [], column="homework 4")[0].column == "Homework 4 (5502)"
     only = [row[:5] + row[6:] for row in gradebook_rows("canvas", CLASS, title="Homework 4")]
-    assert fill(only, [])[0].column == "Homework 4 (5502)"
+    report, _ = fill(only, [])
+    assert report.column == "Homework 4 (5502)" and "only grade column" in report.warnings[0]
     with pytest.raises(UserError, match="no column fits 'Current Score'"):
         fill(only, [], column="Current Score")
     with pytest.raises(UserError, match="several columns fit"):
@@ -173,7 +174,13 @@ def test_the_export_is_never_overwritten(tmp_path):
         fill_gradebook(source, source, [], lesson="backpropagation", default_maximum=1)
 
 
+def test_a_row_of_totals_is_not_a_student(fill):
+    rows = [*gradebook_rows("brightspace", CLASS[:1]), ["Total", "", "", "", "", "7.5"]]
+    assert fill(rows, [plain("u_000")])[0].not_submitted == []
+
+
 def test_numbers():
+    assert number("2.000E+01") == number("２０") == 20
     texts = ["12.5", "12,5", "1.000,50", "1,000.50", "0.125", "1,000", "1.000.000", "EX", ""]
     assert [number(text) for text in texts] == [12.5, 12.5, 1000.5, 1000.5, 0.125] + [None] * 4
 

@@ -73,6 +73,10 @@ def fill_gradebook(
         out_of, warnings = _choose_maximum(chosen, maximum, default_maximum)
     except UserError as error:
         raise UserError(f"{source}: {error}") from error
+    if column is None and gradebook.system != "moodle" and not _named_after(lesson, [chosen]):
+        warnings.append(
+            f"{chosen.title!r} is the only grade column. Check that it is for {lesson}."
+        )
     report = FillReport(gradebook.system, chosen.header, out_of, warnings=warnings)
     decimal_mark = _decimal_mark(table, gradebook, chosen)
     values = []
@@ -123,13 +127,8 @@ def _choose_column(gradebook: Gradebook, lesson: str, wanted: str | None) -> Col
     if wanted is not None:
         found = [c for c in columns if fold(c.header) == fold(wanted)]
         found = found or [c for c in columns if fold(c.title) == fold(wanted)]
-    elif len(columns) == 1:
-        found = columns
     else:
-        topic = _words(re.sub(r"^\d+_", "", lesson))
-        found = [c for c in columns if _words(c.title) in (_words(lesson), topic)]
-        anywhere = re.compile(rf"\b{' ?'.join(map(re.escape, topic.replace(' ', '')))}\b")
-        found = found or [c for c in columns if anywhere.search(_words(c.title))]
+        found = columns if len(columns) == 1 else _named_after(lesson, columns)
     if len(found) != 1:
         listed = ", ".join(repr(c.header) for c in found or columns)
         raise UserError(
@@ -139,6 +138,14 @@ def _choose_column(gradebook: Gradebook, lesson: str, wanted: str | None) -> Col
     if found[0].problem:
         raise UserError(f"the column {found[0].header!r} {found[0].problem}")
     return found[0]
+
+
+def _named_after(lesson: str, columns: list[Column]) -> list[Column]:
+    topic = _words(re.sub(r"^\d+_", "", lesson))
+    exact = [c for c in columns if _words(c.title) in (_words(lesson), topic)]
+    # "Back-propagation" counts, so a word may break anywhere.
+    anywhere = re.compile(rf"\b{' ?'.join(topic.replace(' ', ''))}\b")
+    return exact or [c for c in columns if anywhere.search(_words(c.title))]
 
 
 def _words(text: str) -> str:

@@ -21,7 +21,7 @@ _BLACKBOARD = re.compile(
     re.S,
 )
 _BRIGHTSPACE = re.compile(
-    r"(.*?)\s+points\s+grade(?:\s*<.*?maxpoints:\s*([\d.,]+).*|\s*<.*)?", re.I
+    r"(.*?)\s+points\s+grade(?:\s*<.*?max\s*points\W*\s*([\d.,]+).*|\s*<.*)?", re.I
 )
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 
@@ -129,8 +129,11 @@ def _brightspace(header: Header, rows: list[Row]) -> Gradebook | None:
     matches = {i: m for i, text in enumerate(header.cells) if (m := _BRIGHTSPACE.fullmatch(text))}
     if header.find("orgdefinedid", "username") is None:
         return None
-    if not matches and header.find("end of line indicator") is None:
+    end = header.find("end of line indicator")
+    if not matches and end is None:
         return None
+    # A row of totals that someone added has no end-of-line mark.
+    rows = [row for row in rows if row[end]] or rows
     columns = [Column(i, match.string, match[1], match[2] or "") for i, match in matches.items()]
     # The numbers in a Brightspace download appear nowhere in its gradebook.
     people = header.people(rows, None, "username", "orgdefinedid")
@@ -150,7 +153,8 @@ def _moodle(header: Header, rows: list[Row]) -> Gradebook | None:
         return None
     problem = "uses a scale, not points" if header.find("scale") is not None else ""
     title = header.cells[grade]
-    column = Column(grade, title, title, rows[0][maximum] if rows else "", problem)
+    stated = next(filter(None, (row[maximum] for row in rows)), "")
+    column = Column(grade, title, title, stated, problem)
     people = []
     for person in header.people(rows, key, "id number", "username"):
         if translated:

@@ -100,7 +100,9 @@ def fold(text: str) -> str:
 
 def number(text: str) -> float | None:
     """12.5, 12,5 or 1.000,00. None for anything else, such as 1,000, which can be read two ways."""
-    text = re.sub(r"[\s']", "", text)
+    text = re.sub(r"[\s']", "", fold(text))
+    if re.fullmatch(r"\d([.,]\d+)?e[+-]\d\d?", text):
+        return float(text.replace(",", "."))
     match = re.fullmatch(r"(\d+|\d{1,3}(?:[.,]\d{3})+(?=[.,]))(?:[.,](\d+))?", text)
     if not match or re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):
         return None
