@@ -22,3 +22,11 @@ class NotAttempted(CheckError):
 
 class WrongAnswer(CheckError):
     """The answer is wrong; the message says why."""
+
+
+class GraderFault(CheckError):
+    """The machine or the grader failed. It says nothing about the answer."""
+
+
+class Unreadable(Exception):
+    """A file is not a notebook of this course; the message names the cause."""

@@ -1,0 +1,57 @@
+"""The markers in a source notebook, and the student's version of a marked cell."""
+
+import ast
+import re
+
+from gradcheck.errors import UserError
+
+ESSAY_STUB = "YOUR ANSWER HERE"
+
+_SOLUTION = re.compile(r"\s*# SOLUTION(?::\s*(?P<hint>.*))?$")
+_PLANTED = re.compile(r"\s*# PLANTED: (?P<line>.*)$")
+_REGION = re.compile(r"^([ \t]*)#+ BEGIN SOLUTION\n(.*?)^[ \t]*#+ END SOLUTION$", re.M | re.S)
+_HIDDEN = re.compile(r"\n*^[ \t]*#+ BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.M | re.S)
+
+
+def blanked(source: str) -> str:
+    """Replace the value of each marked statement by todo(), and each planted line by its bug."""
+    source = _REGION.sub(r"\1todo()", source)
+    lines = source.split("\n")
+    statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt)]
+    for number in range(len(lines), 0, -1):
+        marker = _SOLUTION.search(lines[number - 1]) or _PLANTED.search(lines[number - 1])
+        if not marker:
+            continue
+        around = [node for node in statements if node.lineno <= number <= (node.end_lineno or 0)]
+        node = max(around, key=lambda node: (node.lineno, node.col_offset), default=None)
+        if not isinstance(node, ast.Assign | ast.AugAssign | ast.Return | ast.Expr):
+            raise UserError(
+                f"Only an assignment, a return or a call can be a blank: {marker.string}"
+            )
+        replacement = marker["line"] if marker.re is _PLANTED else _blank(node, marker["hint"])
+        span = (node.end_lineno or 0) - node.lineno
+        # Padding keeps the line numbers of the statements above valid.
+        lines[node.lineno - 1 : node.end_lineno] = [
+            " " * node.col_offset + replacement,
+            *["\0"] * span,
+        ]
+    return "\n".join(line for line in lines if line != "\0")
+
+
+def _blank(node: ast.Assign | ast.AugAssign | ast.Return | ast.Expr, hint: str | None) -> str:
+    gap = ast.Call(ast.Name("todo"), [], [])
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        node.value.args[-1:] = [gap]
+    else:
+        node.value = gap
+    return ast.unparse(node) + (f"  # {hint}" if hint else "")
+
+
+def unmarked(source: str) -> str:
+    """The solution as a student might have written it."""
+    lines = _REGION.sub(lambda region: region[2].rstrip("\n"), source).split("\n")
+    return "\n".join(_PLANTED.sub("", _SOLUTION.sub("", line)) for line in lines)
+
+
+def without_hidden(source: str) -> str:
+    return _HIDDEN.sub("", source)

@@ -1,0 +1,50 @@
+"""Turns solutions/ into notebooks/, and proves each lesson on the way."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.build import record, release
+from autograder.build.prove import prove
+from autograder.catalogue import read_catalogue
+from autograder.course import Course
+from autograder.sandbox.launcher import Sandbox
+from autograder.source import CATALOGUE_FILE, Source
+from gradcheck.errors import UserError
+from gradcheck.runner.launcher import Launcher
+
+
+def build(course: Course, names: list[str], sandbox: Sandbox, check: bool) -> Iterator[str]:
+    """Yield a line for each lesson. With `check`, write nothing, and fail if anything is stale."""
+    folders = course.folders(*names)
+    if not check:
+        for folder in folders:
+            release.refuse_if_worked_in(course.notebooks / folder.name)
+    with contextlib.closing(sandbox.launcher()) as launcher:
+        for folder in folders:
+            yield _build_lesson(
+                Source.read(folder), course.notebooks / folder.name, launcher, check
+            )
+
+
+def _build_lesson(source: Source, target: Path, launcher: Launcher, check: bool) -> str:
+    catalogue = read_catalogue(source.folder / CATALOGUE_FILE)
+    if strangers := catalogue.keys() - source.solutions.keys():
+        raise UserError(f"{source.name}: {CATALOGUE_FILE} names no exercise: {sorted(strangers)}.")
+    stale = UserError(f"{target} is out of date. Run `gradcheck build {source.name}`.")
+    if check and not record.is_current(source):
+        raise stale
+    recorded = record.read(source) if check else record.make(source, catalogue, launcher)
+    if problems := prove(source, catalogue, recorded, launcher):
+        raise UserError("\n- ".join([f"{source.name} is not proven:", *problems]))
+    if not check:
+        record.write(source, recorded)
+        release.write(source, target)
+    elif not release.is_current(source, target):
+        raise stale
+    variants = [variant for listed in catalogue.values() for variant in listed]
+    mistakes = sum(bool(variant.advice) for variant in variants)
+    return (
+        f"{source.name}: proved {len(source.solutions)} exercises, {mistakes} mistakes and "
+        f"{len(variants) - mistakes} other right answers"
+    )

@@ -1,0 +1,132 @@
+"""Records what the solution and each mistake do on the visible tests, for the student's checks."""
+
+import contextlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+from autograder.catalogue import Variant
+from autograder.marking import Marker
+from autograder.source import CATALOGUE_FILE, Source
+from gradcheck.checks import answer_key
+from gradcheck.checks.answer_key import AnswerKey
+from gradcheck.checks.fingerprint import Fingerprint, fingerprint, matches
+from gradcheck.checks.trial import Trial
+from gradcheck.diagnosis import UNCHANGED
+from gradcheck.errors import UserError
+from gradcheck.runner.launcher import Launcher
+from gradcheck.runner.plan import Plan
+from gradcheck.runner.process import StudentProcess
+
+_UNCHANGED_ADVICE = "It still behaves exactly as it did when you were given it."
+
+
+@dataclass(frozen=True)
+class _Failure:
+    mistakes: list[str]
+    trials: list[Trial]
+    trace: list[Fingerprint]
+
+    def resembles(self, other: "_Failure") -> bool:
+        return matches(self.trials, self.trace, other.trace)
+
+
+class _Recorder(AnswerKey):
+    def __init__(self, reference: dict[str, Any]) -> None:
+        super().__init__([], reference)
+        self.values: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.failures: dict[str, list[_Failure]] = defaultdict(list)
+        self.mistakes: list[str] = []
+
+    def expected(self, exercise: str, test: str, trial: Trial, solve: Callable[[Any], Any]) -> Any:
+        value = super().expected(exercise, test, trial, solve)
+        if not self.mistakes:
+            self.values[test][trial.fixture()] = answer_key.to_json(value)
+        return value
+
+    def recognise(self, test: str, trials: list[Trial]) -> None:
+        raised = any(trial.observation.raised for trial in trials)
+        # An exception does not show whether a second slip lies behind it.
+        if trials and self.mistakes and not (raised and len(self.mistakes) > 1):
+            trace = [fingerprint(trial) for trial in trials]
+            self.failures[test].append(_Failure(self.mistakes, trials, trace))
+
+
+def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher) -> dict:
+    recorder = _Recorder(source.reference)
+    marker = Marker(source, launcher, recorder)
+    exercises, tests = {}, {}
+    for name, exercise in source.lesson.exercises.items():
+        wrong = [variant for variant in catalogue.get(name, []) if variant.advice]
+        for recorder.mistakes, answer in _answers(source, name, wrong):
+            plan = Plan.of(source.lesson, source.answered(source.solutions | {name: answer}))
+            with contextlib.closing(StudentProcess(launcher, plan)) as process:
+                marker.visible(process, name)
+        exercises[name] = [marker.judge.visible[cell.grade_id].__name__ for cell in exercise.tests]
+        advice = {variant.id: variant.advice for variant in wrong} | {UNCHANGED: _UNCHANGED_ADVICE}
+        for test in exercises[name]:
+            if test in tests:
+                raise UserError(f"{source.name}: two tests are called {test}.")
+            known = _unambiguous(recorder.failures[test])
+            tests[test] = {
+                "expected": recorder.values[test],
+                "advice": {id: advice[id] for failure in known for id in failure.mistakes},
+                "known": [{"mistakes": one.mistakes, "trace": one.trace} for one in known],
+            }
+    header = {"format": answer_key.FORMAT, "lesson": source.name, "made_from": _origin(source)}
+    return header | {"exercises": exercises, "tests": tests}
+
+
+def _answers(source: Source, name: str, wrong: list[Variant]) -> Iterator[tuple[list[str], str]]:
+    """The solution, a planted bug, each mistake, and each pair that can be made at once."""
+    solution, blank = source.solutions[name], source.lesson.exercises[name].blank.source
+    yield [], solution
+    if "todo(" not in blank:
+        yield [UNCHANGED], blank
+    for variant in wrong:
+        yield [variant.id], variant.applied_to(solution)
+    edits = [variant for variant in wrong if not isinstance(variant.change, str)]
+    for first, second in combinations(edits, 2):
+        try:
+            both = second.applied_to(first.applied_to(solution))
+            independent = both == first.applied_to(second.applied_to(solution))
+        except UserError:
+            continue
+        if independent:
+            yield [first.id, second.id], both
+
+
+def _unambiguous(failures: list[_Failure]) -> list[_Failure]:
+    """Keep a behaviour only if no explanation that is as simple gives it too."""
+    return [
+        failure
+        for failure in failures
+        if not any(
+            other is not failure
+            and len(other.mistakes) <= len(failure.mistakes)
+            and failure.resembles(other)
+            for other in failures
+        )
+    ]
+
+
+def _origin(source: Source) -> str:
+    return source.hash_with((source.folder / CATALOGUE_FILE).read_text("utf-8").encode())
+
+
+def read(source: Source) -> dict:
+    return answer_key.read_record(source.folder)
+
+
+def is_current(source: Source) -> bool:
+    return read(source).get("made_from") == _origin(source)
+
+
+def write(source: Source, record: dict) -> None:
+    text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    # One test to a line keeps diffs readable.
+    text = text.replace('{"expected":', '{\n"expected":') + "\n"
+    (source.folder / answer_key.FILE_NAME).write_bytes(text.encode())

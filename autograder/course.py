@@ -1,0 +1,33 @@
+"""Finds the course that a command works on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gradcheck import paths
+from gradcheck.errors import UserError
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Course:
+    solutions: Path
+    notebooks: Path
+
+    @classmethod
+    def installed(cls) -> "Course":
+        root = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+        return cls(root / "solutions", paths.NOTEBOOKS)
+
+    @classmethod
+    def here(cls) -> "Course":
+        """The course in or above the current folder, or else the installed one."""
+        root = paths.course_root()
+        return cls(root / "solutions", root / "notebooks") if root else cls.installed()
+
+    def folders(self, *names: str) -> list[Path]:
+        """The source folders of the named lessons, or of all. `4`, `04` or the topic will do."""
+        folders = paths.lesson_folders(self.solutions)
+        if not folders:
+            raise UserError(f"There are no lessons in {self.solutions}.")
+        return [paths.find_lesson(folders, name) for name in names] or folders

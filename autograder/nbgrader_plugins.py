@@ -1,0 +1,122 @@
+"""What stock nbgrader needs in order to release, return and export this course safely."""
+
+from pathlib import Path
+from typing import Any
+
+from nbgrader import preprocessors as stock
+from nbgrader import utils
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.plugins import ExportPlugin
+
+from autograder.blanks import blanked, without_hidden
+from autograder.source import CATALOGUE_FILE
+from autograder.tables import write_table
+from gradcheck.errors import NotAttempted, WrongAnswer
+from gradcheck.version import METADATA_KEY, version_of
+
+Step = tuple[Any, dict]
+
+
+class FillInBlanks(stock.ClearSolutions):
+    """Leaves a skeleton with todo() in it, where nbgrader would remove whole lines."""
+
+    def preprocess_cell(self, cell: Any, resources: dict, cell_index: int) -> Step:
+        if cell.cell_type == "code" and utils.is_solution(cell):
+            blank = blanked(cell.source)
+            if blank != cell.source:
+                cell.source = blank
+                return cell, resources
+        return super().preprocess_cell(cell, resources, cell_index)
+
+
+class RemoveHiddenTests(stock.ClearHiddenTests):
+    def preprocess_cell(self, cell: Any, resources: dict, cell_index: int) -> Step:
+        if utils.is_grade(cell):
+            cell.source = without_hidden(cell.source)
+        return super().preprocess_cell(cell, resources, cell_index)
+
+
+class StampVersion(stock.NbGraderPreprocessor):
+    def preprocess(self, nb: Any, resources: dict) -> Step:
+        nb.metadata[METADATA_KEY] = {"version": version_of(cell.source for cell in nb.cells)}
+        return nb, resources
+
+
+class HideTestsInFeedback(stock.NbGraderPreprocessor):
+    """nbgrader would show the hidden tests, both in their cells and in tracebacks."""
+
+    def preprocess_cell(self, cell: Any, resources: dict, cell_index: int) -> Step:
+        if cell.cell_type == "code" and utils.is_grade(cell):
+            cell.source = without_hidden(cell.source)
+            for output in cell.outputs:
+                if output.get("ename") not in (None, WrongAnswer.__name__, NotAttempted.__name__):
+                    output.traceback = [output.ename]
+        return cell, resources
+
+
+class SafeCsvExport(ExportPlugin):
+    """Quotes its fields, and leaves a score empty while it is unknown or waits for a mark."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        header = (
+            "assignment duedate timestamp student_id last_name first_name email raw_score "
+            "late_submission_penalty score max_score pending_points"
+        )
+        rows = (
+            _export_row(gradebook, assignment, student)
+            for assignment in gradebook.assignments
+            if not self.assignment or assignment.name in map(str, self.assignment)
+            for student in gradebook.students
+            if not self.student or student.id in map(str, self.student)
+        )
+        write_table(Path(self.to or "nbgrader_grades.csv"), header.split(), rows)
+
+
+def _export_row(gradebook: Gradebook, assignment: Any, student: Any) -> list:
+    timestamp = raw = penalty = score = pending = None
+    try:
+        submission = gradebook.find_submission(assignment.name, student.id)
+    except MissingEntry:
+        pass
+    else:
+        timestamp, raw = submission.timestamp, submission.score
+        penalty = submission.late_submission_penalty
+        pending = sum(
+            grade.max_score
+            for notebook in submission.notebooks
+            for grade in notebook.grades
+            if grade.auto_score is None and grade.manual_score is None
+        )
+        score = None if pending else max(0.0, raw - penalty)
+    who = [student.id, student.last_name, student.first_name, student.email]
+    marks = [raw, penalty, score, assignment.max_score, pending]
+    return [assignment.name, assignment.duedate, timestamp, *who, *marks]
+
+
+def release_steps(database: bool) -> list[type]:
+    return [
+        stock.LockCells,
+        FillInBlanks,
+        stock.ClearOutput,
+        stock.CheckCellMetadata,
+        stock.ComputeChecksums,
+        *([stock.SaveCells] if database else []),
+        RemoveHiddenTests,
+        stock.ClearMarkScheme,
+        stock.ComputeChecksums,
+        stock.CheckCellMetadata,
+        StampVersion,
+    ]
+
+
+def configure(config: Any) -> None:
+    """Called by every nbgrader_config.py that this project ships or writes."""
+    ignored = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", CATALOGUE_FILE]
+    config.CourseDirectory.ignore = ignored
+    config.GenerateAssignment.preprocessors = release_steps(database=True)
+    config.GenerateFeedback.preprocessors = [
+        stock.GetGrades,
+        HideTestsInFeedback,
+        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    ]
+    config.ExportApp.plugin_class = SafeCsvExport

@@ -1,0 +1,62 @@
+"""The results of marking, as plain records."""
+
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(frozen=True)
+class TestResult:
+    """`mistake` is a catalogued id or a pattern's; `output` is equal for equal wrong answers."""
+
+    status: str
+    score: float
+    mistake: str = ""
+    message: str = ""
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    code: str
+    tests: dict[str, TestResult]
+
+    @property
+    def score(self) -> float:
+        return sum(test.score for test in self.tests.values())
+
+    @property
+    def failure(self) -> TestResult | None:
+        return next((test for test in self.tests.values() if test.status != "passed"), None)
+
+    @property
+    def outcome(self) -> TestResult:
+        """The test that speaks for the exercise: the first to fail, if any did."""
+        return self.failure or max(self.tests.values(), key=lambda test: len(test.message))
+
+
+@dataclass(frozen=True)
+class Marks:
+    """`notes` say what was put right, `flags` what the instructor should look at.
+
+    An essay is "" if it was left unanswered, and None if it could not be found.
+    """
+
+    exercises: dict[str, ExerciseResult]
+    essays: dict[str, str | None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    printed: str = ""
+
+    @property
+    def score(self) -> float:
+        return sum(exercise.score for exercise in self.exercises.values())
+
+    @classmethod
+    def from_dict(cls, stored: dict) -> "Marks":
+        exercises = {
+            name: ExerciseResult(
+                exercise["code"],
+                {key: TestResult(**test) for key, test in exercise["tests"].items()},
+            )
+            for name, exercise in stored["exercises"].items()
+        }
+        return replace(cls(**stored), exercises=exercises)

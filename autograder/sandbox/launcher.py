@@ -1,0 +1,90 @@
+"""The judge's side of the sandbox: it asks the zygote for one confined child at a time."""
+
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from gradcheck.errors import GraderFault, UserError
+from gradcheck.runner.launcher import SLOW_LIBRARIES, Launcher, Limits, PlainLauncher
+
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """`secrets` stay unreadable even if they lie among Python's own files.
+
+    With a `user` id, which needs root, the code runs as that user and Landlock is optional.
+    """
+
+    limits: Limits = Limits()
+    secrets: tuple[Path, ...] = ()
+    enabled: bool = True
+    user: int | None = None
+
+    def launcher(self) -> Launcher:
+        if sys.platform == "linux":
+            return ForkingLauncher(self)
+        if self.enabled:
+            raise no_sandbox("it needs Linux")
+        return PlainLauncher(self.limits)
+
+
+def no_sandbox(reason: str) -> UserError:
+    return UserError(
+        f"Student code cannot be sandboxed here: {reason}. "
+        "To run it unconfined, with your own rights, pass --no-sandbox."
+    )
+
+
+class ForkingLauncher:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.limits = sandbox.limits
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        # A new interpreter, so that its memory holds nothing of ours.
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        path = os.pathsep.join(filter(None, sys.path))
+        self._zygote = subprocess.Popen(
+            [sys.executable, "-P", "-m", "autograder.sandbox.zygote", str(theirs.fileno())],
+            env=inherited | ONE_THREAD | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"},
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        theirs.close()
+        assert self._zygote.stdin
+        with self._zygote.stdin as settings:
+            pickle.dump(sandbox, settings)
+
+    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
+        pid, (channel,) = self._ask("start", [name for name in SLOW_LIBRARIES if name in imports])
+        return socket.socket(fileno=channel), pid
+
+    def stop(self, crashed: bool = False) -> None:
+        killed_from_outside, _ = self._ask("stop", crashed)
+        if killed_from_outside:
+            raise GraderFault("The system killed the notebook's process, perhaps to free memory.")
+
+    def close(self) -> None:
+        self._control.close()
+        self._zygote.wait()
+
+    def _ask(self, *request: object) -> tuple[int, list[int]]:
+        try:
+            self._control.send(pickle.dumps(request))
+            message, descriptors, _, _ = socket.recv_fds(self._control, 4096, 1)
+            reply = pickle.loads(message)
+        except (OSError, EOFError):
+            raise GraderFault("The sandbox stopped unexpectedly.") from None
+        if isinstance(reply, str):
+            raise no_sandbox(reply)
+        return reply, descriptors
+
+
+_INHERITED = ("HOME", "TMPDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "MPLCONFIGDIR")

@@ -1,0 +1,103 @@
+"""Which system calls a student's code may make, as a seccomp filter. All others fail."""
+
+import contextlib
+import ctypes
+import errno
+import fcntl
+import os
+import signal
+import struct
+import tempfile
+import termios
+from pathlib import Path
+
+import pyseccomp as seccomp
+
+_ALLOWED = """
+    read readv pread64 write writev pwrite64 lseek close ftruncate fsync dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
+    getcwd chdir brk mmap munmap mremap mprotect madvise futex set_robust_list rseq
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer
+    clock_gettime clock_getres gettimeofday time times getrusage nanosleep clock_nanosleep
+    poll ppoll select pselect6 sched_yield sched_getaffinity getrandom uname sysinfo getrlimit
+    getpid getppid gettid getuid geteuid getgid getegid wait4 waitid exit exit_group
+    recvfrom sendto sendmsg
+"""
+_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
+_IOCTL = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+
+# From linux/prctl.h, linux/seccomp.h and linux/sched.h.
+_SET_PDEATHSIG, _SET_NO_NEW_PRIVS = 1, 38
+_SET_MODE_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
+_RECEIVE, _RESPOND = 0xC0502100, 0xC0182101
+_NOTIFICATION, _RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
+_CLONE_THREAD, _CLONE_ESCAPES = 0x10000, 0x7E028000
+
+MAX_THREADS = 16
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Filter:
+    """Compiled once, since loading it is all that each child should pay for."""
+
+    def __init__(self) -> None:
+        with tempfile.TemporaryFile() as file:
+            _rules().export_bpf(file)
+            file.seek(0)
+            self._code = ctypes.create_string_buffer(code := file.read())
+        self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
+        self._syscall = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
+
+    def load(self) -> list[int]:
+        """Confine this process, and return the descriptor on which it asks to start others."""
+        _libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        listener = _libc.syscall(self._syscall, _SET_MODE_FILTER, _NEW_LISTENER, self._program)
+        if listener >= 0:
+            return [listener]
+        # A container may hold the only listener allowed. With none, every such request fails.
+        if _libc.syscall(self._syscall, _SET_MODE_FILTER, 0, self._program):
+            raise OSError(ctypes.get_errno(), "the kernel refuses seccomp filters")
+        return []
+
+
+def die_with_parent() -> None:
+    _libc.prctl(_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def answer_clone(listener: int, may_fork: bool) -> bool:
+    """Permit or refuse one request for a thread or a process. True if a process was permitted."""
+    request = bytearray(_NOTIFICATION.size)
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # The asker has died.
+        fcntl.ioctl(listener, _RECEIVE, request)
+        request_id, pid, _, _, _, _, flags, *_ = _NOTIFICATION.unpack(request)
+        is_thread = bool(flags & _CLONE_THREAD)
+        threads = len(list(Path(f"/proc/{pid}/task").iterdir()))
+        permit = (threads < MAX_THREADS if is_thread else may_fork) and not flags & _CLONE_ESCAPES
+        response = (0, _CONTINUE) if permit else (-errno.EAGAIN, 0)
+        fcntl.ioctl(listener, _RESPOND, _RESPONSE.pack(request_id, 0, *response))
+        return permit and not is_thread
+    return False
+
+
+def _rules() -> seccomp.SyscallFilter:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: seccomp.Arg) -> None:
+        rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in _ALLOWED.split():
+        allow(name)
+    for name, commands in (("fcntl", _FCNTL), ("ioctl", _IOCTL)):
+        for command in commands:
+            allow(name, seccomp.Arg(1, seccomp.EQ, command))
+    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    # Older Landlock lets a read-only open truncate, and a nameless file would escape the quota.
+    nameless = os.O_TMPFILE & ~os.O_DIRECTORY
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_ACCMODE, mode))
+    rules.add_rule(seccomp.NOTIFY, "clone")
+    # Its flags cannot be inspected, and on this error the C library uses clone instead.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    return rules

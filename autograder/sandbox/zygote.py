@@ -1,0 +1,202 @@
+"""The process that forks each student's process, watches it and clears up after it.
+
+It has imported the libraries, and has never held a solution, a test or a submission.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import resource
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+import psutil
+
+from autograder.sandbox.launcher import Sandbox
+from gradcheck.checks.observe import evaluate
+from gradcheck.runner import child
+from gradcheck.runner.launcher import cap_memory, preload
+
+MAX_FILES = 256
+_WATCH_MS = 50
+
+
+class Zygote:
+    def __init__(self, control: socket.socket, sandbox: Sandbox, scratch: Path) -> None:
+        self.control, self.sandbox, self.scratch = control, sandbox, scratch
+        self.limits = sandbox.limits
+        self.ruleset: Any = None
+        self.filter: Any = None
+        self.loaded: set[str] | None = None
+        self.size = 0
+
+    def prepare(self) -> str:
+        """Build the confinement once. Return why that is impossible here, if it is."""
+        if not self.sandbox.enabled:
+            return ""
+        try:
+            from autograder.sandbox import files, syscalls
+
+            self.syscalls, self.filter = syscalls, syscalls.Filter()
+        except (OSError, RuntimeError):
+            return "libseccomp is missing or too old (install libseccomp2)"
+        try:
+            self.ruleset = files.ruleset(self.scratch, self.sandbox.secrets)
+        except OSError:
+            if self.sandbox.user is None:
+                return "the kernel has no Landlock (Linux 5.13 or later, with it enabled)"
+        if self.sandbox.user is not None:
+            os.chown(self.scratch, self.sandbox.user, self.sandbox.user)
+            self.scratch.parent.chmod(0o711)
+        return ""
+
+    def serve(self) -> None:
+        problem = self.prepare()
+        while request := self.control.recv(4096):
+            if problem:
+                self.control.send(pickle.dumps(problem))
+            else:
+                self.load(pickle.loads(request)[1])
+                self.run_child()
+
+    def load(self, imports: list[str]) -> None:
+        if self.loaded is None or not self.loaded.issuperset(imports):
+            self.loaded = {*(self.loaded or ()), *imports}
+            preload(imports)
+            _warm_up()
+            self.size = psutil.Process().memory_info().vms
+            # A collection in the child would touch, and so copy, every page.
+            gc.freeze()
+
+    def run_child(self) -> None:
+        judge_end, child_end = socket.socketpair()
+        ready, confined = socket.socketpair()
+        pid = os.fork()
+        if not pid:
+            self.become_child(child_end, confined)
+        child_end.close()
+        confined.close()
+        listeners: list[int] = []
+        try:
+            with judge_end, ready:
+                word, listeners, _, _ = socket.recv_fds(ready, 200, 1)
+                reply = pid if word == b"confined" else word.decode() or "it could not be set up"
+                socket.send_fds(self.control, [pickle.dumps(reply)], [judge_end.fileno()])
+            killed_from_outside = self.watch(pid, listeners)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(pid, signal.SIGKILL)
+            self.reap(pid)
+            for listener in listeners:
+                os.close(listener)
+        self.control.send(pickle.dumps(killed_from_outside))
+
+    def watch(self, pid: int, listeners: list[int]) -> bool:
+        """Wait until the judge is done with the child. True if something else killed it."""
+        poller = select.poll()
+        for descriptor in (self.control.fileno(), *listeners):
+            poller.register(descriptor, select.POLLIN)
+        processes, over_quota = 1, False
+        while self.control.fileno() not in (events := dict(poller.poll(_WATCH_MS))):
+            for listener, event in events.items():
+                if event & select.POLLIN:
+                    may_fork = processes < self.limits.processes
+                    processes += self.syscalls.answer_clone(listener, may_fork)
+                else:
+                    poller.unregister(listener)
+            if not over_quota and (over_quota := self.over_quota()):
+                os.killpg(pid, signal.SIGKILL)
+        request = self.control.recv(4096)
+        crashed = bool(request) and pickle.loads(request)[1]
+        return crashed and not over_quota and _was_killed(pid)
+
+    def over_quota(self) -> bool:
+        sizes = [entry.stat(follow_symlinks=False).st_size for entry in os.scandir(self.scratch)]
+        return len(sizes) > MAX_FILES or sum(sizes) > self.limits.disk_mb << 20
+
+    def reap(self, pid: int) -> None:
+        os.waitpid(pid, 0)
+        for entry in os.scandir(self.scratch):
+            if not entry.is_dir(follow_symlinks=False):
+                Path(entry).unlink()
+
+    def become_child(self, channel: socket.socket, confined: socket.socket) -> NoReturn:
+        try:
+            os.setsid()
+            listeners = self.confine()
+            socket.send_fds(confined, [b"confined"], listeners)
+            os.closerange(3, channel.fileno())
+            os.closerange(channel.fileno() + 1, 256)
+            child.serve(channel, self.limits.output_kb << 10)
+        except OSError as error:
+            confined.send(str(error).encode()[:200])
+        finally:
+            os._exit(1)
+
+    def confine(self) -> list[int]:
+        os.chdir(self.scratch)
+        os.environ.clear()
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(self.scratch)
+        os.dup2(1, 0)
+        os.dup2(1, 2)
+        cap_memory(self.limits.memory_mb, self.size)
+        for kind, limit in (
+            (resource.RLIMIT_FSIZE, self.limits.disk_mb << 20),
+            (resource.RLIMIT_NOFILE, 64),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            resource.setrlimit(kind, (limit, limit))
+        if not self.sandbox.enabled:
+            return []
+        if self.ruleset:
+            self.ruleset.apply()
+        if (user := self.sandbox.user) is not None:
+            os.setgroups([])
+            os.setgid(user)
+            os.setuid(user)
+        self.syscalls.die_with_parent()
+        return self.filter.load()
+
+
+def _warm_up() -> None:
+    """Libraries load parts of themselves on first use. Pay for that once, not in every child."""
+    np.unique(np.random.default_rng(0).random(2))
+    if "sympy" in sys.modules:
+        import sympy
+
+        x, y = sympy.symbols("x y")
+        formula = (sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2).subs(y, x)
+        evaluate(formula, {"x": np.ones(2)})
+
+
+def _was_killed(pid: int) -> bool:
+    """A confined process can send no signal, so SIGKILL came from the system or its owner."""
+    for _ in range(20):
+        if ended := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return ended.si_code == os.CLD_KILLED and ended.si_status == signal.SIGKILL
+        time.sleep(0.005)
+    return False
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    sandbox = pickle.load(sys.stdin.buffer)
+    os.environ["MPLBACKEND"] = "agg"
+    with tempfile.TemporaryDirectory(prefix="gradcheck-") as home:
+        scratch = Path(home, "scratch")
+        scratch.mkdir()
+        with contextlib.suppress(ConnectionError):  # The judge has gone.
+            Zygote(control, sandbox, scratch).serve()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

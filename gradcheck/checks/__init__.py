@@ -1,0 +1,1 @@
+"""Checks that say why an answer is wrong."""

@@ -1,0 +1,122 @@
+"""Plain data: the only kind of value that a check ever compares.
+
+An answer is reduced to numbers, strings, arrays and containers first, so no object of the
+student's takes part in a comparison, and the value can cross a process boundary.
+"""
+
+import hashlib
+import math
+import numbers
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+MAX_DEPTH = 16
+_WIDEST = {"f": np.float64, "c": np.complex128}
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data. Only the name of its type survives."""
+
+    kind: str
+
+
+def to_plain(value: Any, depth: int = 0) -> Any:
+    """Return a copy of `value` made of built-in types and numeric arrays."""
+    if value is None or type(value) in (bool, float, str, Opaque):
+        return value
+    if depth > MAX_DEPTH:
+        return Opaque("deeply nested container")
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain_array(np.array(value), depth)
+    if isinstance(value, list | range):
+        return [to_plain(item, depth + 1) for item in value]
+    if isinstance(value, tuple):
+        return tuple(to_plain(item, depth + 1) for item in value)
+    if isinstance(value, dict):
+        return {_plain_key(key): to_plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, str):
+        return "".join(value)
+    if isinstance(value, numbers.Number) or getattr(value, "is_number", None) is True:
+        return _plain_number(value)
+    for method in ("toarray", "to_numpy", "tolist"):  # sparse, pandas and SymPy matrices
+        if hasattr(type(value), method):
+            return to_plain(getattr(value, method)(), depth + 1)
+    return Opaque(type(value).__name__)
+
+
+def _plain_array(array: np.ndarray, depth: int) -> Any:
+    kind = array.dtype.kind
+    if kind not in "biufc":
+        return to_plain(array.tolist(), depth + 1)
+    if kind in _WIDEST:
+        array = array.astype(_WIDEST[kind], copy=False)
+    return array if array.ndim else to_plain(array.item())
+
+
+def _plain_number(number: Any) -> int | float | complex:
+    if isinstance(number, numbers.Integral) and abs(int(number)) < 2**63:
+        return int(number)
+    try:
+        value = complex(number)
+    except (OverflowError, TypeError):
+        return math.nan
+    return value if value.imag else value.real
+
+
+def _plain_key(key: Any) -> Any:
+    plain = to_plain(key)
+    return plain if isinstance(plain, str | int | float) else str(plain)
+
+
+def as_numbers(value: Any) -> np.ndarray | None:
+    """Return plain `value` as one float array, or None if it is not a block of real numbers."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Yield whatever in `value` is not a container, in order."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def unchanged(before: Any, after: Any) -> bool:
+    """Whether two plain values are the same, but for the rounding of a step made and undone."""
+    if type(before) is not type(after):
+        return False
+    if isinstance(before, np.ndarray):
+        return before.shape == after.shape and (
+            before.tobytes() == after.tobytes() or np.allclose(before, after, 1e-12, 1e-14)
+        )
+    if isinstance(before, dict):
+        return unchanged(list(before.items()), list(after.items()))
+    if isinstance(before, list | tuple):
+        return len(before) == len(after) and all(map(unchanged, before, after))
+    if isinstance(before, float):
+        return math.isnan(before) or math.isclose(before, after, rel_tol=1e-12, abs_tol=1e-14)
+    return bool(before == after)
+
+
+def digest(value: Any) -> str:
+    """Hash a plain value, blind to the last digits, which differ between machines."""
+    hasher = hashlib.blake2b(digest_size=6)
+    for leaf in leaves(value):
+        array = as_numbers(leaf)
+        if array is None:
+            hasher.update(repr(leaf).encode(errors="replace"))
+        else:
+            rounded = np.nan_to_num(np.round(np.arcsinh(array), 6)) + 0.0
+            hasher.update(repr(array.shape).encode() + rounded.astype("<f8").tobytes())
+    return hasher.hexdigest()

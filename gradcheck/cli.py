@@ -1,0 +1,72 @@
+"""The gradcheck command. Each subcommand imports what it needs when it runs, so --help is quick."""
+
+import sys
+from importlib.metadata import entry_points
+from pathlib import Path
+
+import click
+
+from gradcheck.errors import GraderFault, UserError
+
+WORK_FOLDER = Path("work")
+
+
+def lab_options(command: click.decorators.FC) -> click.decorators.FC:
+    for option in (
+        click.option("--no-browser", is_flag=True, help="Only print the address."),
+        click.option("--port", type=click.IntRange(1, 65535), help="[default: a free one]"),
+        click.argument("folder", metavar="[DIR]", type=Path, default=WORK_FOLDER),
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+def gradcheck() -> None:
+    """A notebook course on Naive Bayes, neural networks and SVMs."""
+
+
+@gradcheck.command()
+@lab_options
+def lab(folder: Path, port: int | None, no_browser: bool) -> None:
+    """Copy the lessons to DIR (work/) and open JupyterLab."""
+    from gradcheck import workspace
+
+    workspace.open_lab(folder, workspace.CONTENTS, port, browser=not no_browser)
+
+
+@gradcheck.command()
+@lab_options
+def demos(folder: Path, port: int | None, no_browser: bool) -> None:
+    """Open every demo in JupyterLab, with nothing to solve."""
+    from gradcheck import workspace
+
+    workspace.open_lab(folder, workspace.DEMOS, port, browser=not no_browser)
+
+
+@gradcheck.command()
+@click.argument("notebooks", nargs=-1, type=Path)
+def check(notebooks: tuple[Path, ...]) -> None:
+    """Run the visible tests on saved notebooks, from a clean start.
+
+    With no NOTEBOOKS, it checks those in work/, or else in this folder.
+    """
+    from gradcheck.selfcheck import check_notebooks
+
+    default = WORK_FOLDER if WORK_FOLDER.is_dir() else Path()
+    sys.exit(0 if check_notebooks(list(notebooks) or [default]) else 1)
+
+
+def main() -> None:
+    for extension in entry_points(group="gradcheck.commands"):
+        for command in extension.load():
+            gradcheck.add_command(command)
+    # A Windows console that is redirected to a file may lack ✓ and Greek letters.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        gradcheck()
+    except (UserError, GraderFault) as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}.")

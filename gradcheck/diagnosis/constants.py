@@ -1,0 +1,67 @@
+"""Names a constant, such as 0.14, in the quantities of the problem, such as λ/m."""
+
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+_GREEK = {"lam": "λ", "alpha": "α", "gamma": "γ", "eps": "ε", "beta": "β", "Thetas": "Θ"}
+
+
+def symbol(name: str) -> str:
+    return _GREEK.get(name, name)
+
+
+def candidates(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Every constant worth naming, the simplest first."""
+    scalars = {
+        symbol(name): float(value)
+        for name, value in arguments.items()
+        if isinstance(value, int | float) and value not in (0, 1)
+    }
+    arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
+    tables = sorted((name for name in arrays if arrays[name].ndim == 2), key=lambda n: n != "X")
+    sizes: dict[str, float] = {}
+    if tables and tables[0] == "X":
+        sizes["m"] = len(arrays["X"])
+    for name in tables:
+        for axis, size in enumerate(arrays[name].shape):
+            if size not in sizes.values():
+                sizes[f"{name}.shape[{axis}]"] = size
+    for name, array in arrays.items():
+        if array.ndim == 1 and array.dtype.kind == "f":
+            sizes[f"‖{symbol(name)}‖"] = np.linalg.norm(array).item()
+    quantities = {name: size for name, size in (scalars | sizes).items() if size not in (0, 1)}
+
+    named: dict[str, Any] = {"1": 1.0, "2": 2.0, "1/2": 0.5}
+    named |= monomials(quantities, pairs=False)
+    if "m" in quantities:
+        m = quantities["m"]
+        for name, value in scalars.items():
+            named |= {f"{name}/m": value / m, f"{name}/(2m)": value / m / 2}
+            named |= {f"2{name}/m": 2 * value / m, f"{name}·(m − 1)/m": value * (m - 1) / m}
+        named |= {"m/(m − 1)": m / (m - 1), "(m − 1)/m": (m - 1) / m}
+    return named | {"1/ln 10": 1 / np.log(10), "1/ln 2": 1 / np.log(2), "4": 4.0, "1/4": 0.25}
+
+
+def monomials(quantities: dict[str, Any], pairs: bool = True) -> dict[str, Any]:
+    """Simple products and quotients of named numbers or arrays."""
+    named: dict[str, Any] = {}
+    for form, apply in {
+        "{}": lambda x: x,
+        "1/{}": lambda x: 1 / x,
+        "{}²": lambda x: x**2,
+        "1/{}²": lambda x: 1 / x**2,
+        "2·{}": lambda x: 2 * x,
+        "{}/2": lambda x: x / 2,
+    }.items():
+        named |= {form.format(name): apply(value) for name, value in quantities.items()}
+    for (left, a), (right, b) in permutations(quantities.items(), 2) if pairs else ():
+        named |= {f"{left}·{right}": a * b, f"{left}/{right}": a / b}
+    return named
+
+
+def names_for(value: float, named: dict[str, Any]) -> list[str]:
+    """Every name that fits `value`, with its sign."""
+    sign = "−" if value < 0 else ""
+    return [sign + name for name, size in named.items() if abs(abs(value) - size) <= 1e-4 * size]

@@ -1,0 +1,136 @@
+"""Says in a learner's words what an exception means."""
+
+import builtins
+import re
+
+from gradcheck.checks.observe import Raised
+from gradcheck.checks.trial import Diagnosis
+
+# (mistake, pattern in "Kind: text", advice). The first match wins.
+_MEANINGS = [
+    (
+        "ran_too_long",
+        r"^TimeLimit",
+        "Look for a loop that never ends, or for far more work than the task needs.",
+    ),
+    (
+        "ran_out_of_memory",
+        r"^\w*MemoryError",
+        "Look for an array that grows without end, or a broadcast between the wrong axes.",
+    ),
+    ("crashed_python", r"^(Crash|SystemExit)", "It ends or crashes Python instead of returning."),
+    ("syntax_error", r"^(Syntax|Indentation|Tab)Error", "Python cannot read the cell."),
+    (
+        "used_caret_for_power",
+        r"for \^|bitwise_xor|^TypeError: expecting bool or Boolean",
+        "In Python, ^ is not a power. Write ** instead.",
+    ),
+    (
+        "used_numpy_on_symbols",
+        r"loop of ufunc does not support .* type (Symbol|Add|Mul|Pow)|convert expression to float",
+        "NumPy and math work on numbers. On symbols use SymPy's functions, such as sp.exp.",
+    ),
+    (
+        "left_out_multiplication_sign",
+        r"'(Symbol|Add|Mul|Pow|int|float|numpy\.\w+)' object is not callable",
+        "A value is followed by round brackets, as if it were a function. "
+        "A product needs *, and indexing needs square brackets.",
+    ),
+    (
+        "multiplied_mismatched_matrices",
+        r"matmul|not aligned",
+        "In A @ B, A must have as many columns as B has rows. Write down the two shapes on that "
+        "line: is a transpose missing, is the order wrong, or is a column extra or absent?",
+    ),
+    (
+        "combined_mismatched_shapes",
+        r"broadcast",
+        "An entry-by-entry operation met shapes that do not line up. Write down the shapes on "
+        "that line: do you need @ rather than *, another axis, or keepdims=True?",
+    ),
+    (
+        "joined_mismatched_arrays",
+        r"concatenation axis|same number of dimensions|must have the same shape|inhomogeneous",
+        "The arrays being joined do not fit together. Compare their shapes and the axis.",
+    ),
+    (
+        "reshaped_wrong_size",
+        r"cannot reshape",
+        "The number of entries does not fit the new shape. Check which entries you selected.",
+    ),
+    (
+        "used_scalar_function_on_array",
+        r"(length-1|size-1|0-dimensional) arrays can be converted|array of size 1",
+        "A function for single numbers, such as math.exp or float, was given an array.",
+    ),
+    (
+        "tested_whole_array",
+        r"truth value of an array",
+        "if, and, or, max and min handle one value at a time. "
+        "For arrays there are np.where, &, |, np.maximum and np.minimum.",
+    ),
+    (
+        "masked_wrong_axis",
+        r"boolean index did not match",
+        "A True/False mask was applied along an axis of another length.",
+    ),
+    (
+        "used_missing_axis",
+        r"^AxisError|too many indices",
+        "That line uses an axis that the array does not have. Check its shape.",
+    ),
+    (
+        "indexed_with_non_integers",
+        r"indices must be|valid indices|used as indices|interpreted as an integer",
+        "An index or a size is not an integer.",
+    ),
+    (
+        "indexed_past_the_end",
+        r"^IndexError",
+        "An index runs past the end. Counting starts at 0: check the range, and which axis it is.",
+    ),
+    (
+        "looked_up_missing_item",
+        r"^KeyError|is not in list",
+        "That line looks up something that is not there. What should happen to such an item?",
+    ),
+    (
+        "stored_floats_in_integers",
+        r"Cannot cast ufunc|Integers to negative",
+        "An array of integers cannot hold this result. Make it a float array first.",
+    ),
+    (
+        "unpacked_wrong_count",
+        r"values to unpack|cannot unpack",
+        "The left of the = has a different number of names than the right has values.",
+    ),
+    (
+        "used_undefined_name",
+        r"^(Name|UnboundLocal)Error",
+        "That name has no value here. Check its spelling, use the function's own arguments, "
+        "and run the cell that defines or imports it.",
+    ),
+    (
+        "called_with_wrong_arguments",
+        r"positional argument|keyword argument|multiple values for",
+        "A function got arguments that its def line does not take. Compare the call with it.",
+    ),
+    ("used_none", r"NoneType", "A value is None: some function that it came from has no return."),
+    ("divided_by_zero", r"^ZeroDivisionError", "A denominator is zero. What should happen then?"),
+    ("recursed_without_end", r"^RecursionError", "A function calls itself without end."),
+]
+
+
+def read_exception(raised: Raised) -> Diagnosis:
+    if raised.kind == "NotAFormula":
+        return Diagnosis("not_a_formula", f"This cannot be checked as a formula. {raised.text}")
+    summary = f"{raised.kind}: {raised.text.strip()}"
+    finding = raised.text if raised.kind in ("TimeLimit", "Crash") else f"It stops with {summary}"
+    if raised.line:
+        finding += f"\n    {raised.line}"
+    for mistake, pattern, advice in _MEANINGS:
+        if re.search(pattern, summary):
+            return Diagnosis(mistake, finding, advice)
+    # The student chooses an exception's name, and could spell a hidden test's data with it.
+    kind = raised.kind if hasattr(builtins, raised.kind) else "an error"
+    return Diagnosis("", finding, f"It raises {kind} on valid input.")

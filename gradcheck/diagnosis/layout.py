@@ -1,0 +1,171 @@
+"""Reads a result whose type, length or shape is wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from gradcheck.checks.plain import Opaque, as_numbers
+from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Trial
+
+Block = tuple[str, np.ndarray, np.ndarray]
+
+_SEE_DOCSTRING = "Compare what you return with what the exercise asks for."
+
+
+def compares_values(trial: Trial) -> bool:
+    """False where only the layout of the result was checked."""
+    return trial.expected is not UNSPECIFIED and trial.rtol + trial.atol < 1e300
+
+
+def paired_blocks(trial: Trial) -> list[Block]:
+    """Pair each array of the result with the expected one. Empty unless all shapes agree."""
+    got, want = trial.observation.result, trial.expected
+    if trial.observation.raised or want is UNSPECIFIED or read_layout(trial, got, want):
+        return []
+    return _pair("", got, want)
+
+
+def _pair(label: str, got: Any, want: Any) -> list[Block]:
+    if isinstance(want, dict):
+        return [block for key in want for block in _pair(f"{label}[{key!r}]", got[key], want[key])]
+    if _has_parts(want):
+        parts = enumerate(zip(got, want, strict=True))
+        return [block for n, pair in parts for block in _pair(f"{label}[{n}]", *pair)]
+    actual, wanted = as_numbers(got), as_numbers(want)
+    if actual is None or wanted is None:
+        return []
+    return [(label, actual.reshape(wanted.shape), wanted)]
+
+
+def _has_parts(want: Any) -> bool:
+    """A list of plain numbers is read as one array."""
+    return isinstance(want, list | tuple) and not all(
+        isinstance(item, int | float) for item in want
+    )
+
+
+def read_layout(trial: Trial, got: Any, want: Any, label: str = "") -> Diagnosis | None:
+    subject = f"Your result{label}"
+    if got is None and want is not None:
+        advice = "Is a return statement missing? Printing a value does not return it."
+        return Diagnosis("returned_nothing", f"{subject} is None.", advice)
+    if isinstance(want, dict):
+        if not isinstance(got, dict) or got.keys() != want.keys():
+            finding = f"{subject} should be a dict with the keys {list(want)}."
+            return Diagnosis("returned_wrong_type", finding, _SEE_DOCSTRING)
+        found = (read_layout(trial, got[k], want[k], f"{label}[{k!r}]") for k in want)
+        return next(filter(None, found), None)
+    if _has_parts(want):
+        return _read_parts(trial, got, want, label)
+    actual, wanted = as_numbers(got), as_numbers(want)
+    if wanted is None:
+        return None
+    if actual is None:
+        finding = f"{subject} is {_kind(got)}, but should be {_shape(wanted)}."
+        return Diagnosis("returned_wrong_type", finding, _SEE_DOCSTRING)
+    if actual.shape == wanted.shape or (wanted.ndim == 0 and actual.size == 1):
+        return None
+    mistake, advice = _shape_cause(trial, actual, wanted)
+    finding = f"{subject} is {_shape(actual)}, but should be {_shape(wanted)}."
+    return Diagnosis(mistake, finding, advice)
+
+
+def _read_parts(trial: Trial, got: Any, want: Any, label: str) -> Diagnosis | None:
+    subject = f"Your result{label}"
+    several = isinstance(got, list | tuple)
+    if not several and not (isinstance(got, np.ndarray) and len(got) == len(want)):
+        finding = f"{subject} is {_kind(got)}, but should have {len(want)} separate items."
+        return Diagnosis("returned_wrong_type", finding, _SEE_DOCSTRING)
+    if len(got) != len(want):
+        cuts = {
+            "The first item is missing; the others are right.": (got, want[1:]),
+            "The last item is missing; the others are right.": (got, want[:-1]),
+            "There is an extra item at the start; the others are right.": (got[1:], want),
+            "There is an extra item at the end; the others are right.": (got[:-1], want),
+        }
+        advice = _first_agreeing(trial, cuts) or "Check where your loop starts and stops."
+        finding = f"{subject} has {len(got)} items, but should have {len(want)}."
+        return Diagnosis("returned_wrong_count", finding, advice)
+    if not trial.agrees(got, want) and trial.agrees(got[::-1], want):
+        finding = f"{subject} holds its items in reverse order."
+        return Diagnosis("reversed_the_order", finding, "Check the order in which you return them.")
+    parts = enumerate(zip(got, want, strict=True))
+    return next(filter(None, (read_layout(trial, *p, f"{label}[{n}]") for n, p in parts)), None)
+
+
+def _first_agreeing(trial: Trial, pairs: dict[str, tuple[Any, Any]]) -> str:
+    if not compares_values(trial):
+        return ""
+    return next((text for text, pair in pairs.items() if trial.agrees(*pair)), "")
+
+
+def _shape_cause(trial: Trial, got: np.ndarray, want: np.ndarray) -> tuple[str, str]:
+    if got.squeeze().shape == want.squeeze().shape and got.ndim != want.ndim:
+        return "kept_wrong_axes", "Only an axis of length 1 differs: (n,) is not (n, 1) or (1, n)."
+    if got.shape == want.shape[::-1]:
+        return "transposed_the_result", "Its rows and columns are swapped."
+    if want.ndim == 1 and got.shape == want.shape * 2:
+        return "broadcast_to_a_square", (
+            "A column (n, 1) that meets a row (n,) broadcasts to (n, n). "
+            "Look for that, or for an outer product."
+        )
+    if got.ndim and got.ndim == want.ndim:
+        return "returned_wrong_shape", _first_agreeing(trial, _trimmed(got, want)) or (
+            _off_by_one(got, want)
+            or "Check which axis each sum runs over, and the order of each product."
+        )
+    if got.ndim > want.ndim:
+        cause = _first_agreeing(trial, _reduced(got, want, "A final {} is missing."))
+        return "left_out_a_reduction", cause or "It has an axis too many: what should remove it?"
+    cause = _first_agreeing(trial, _reduced(want, got, "It is the {} of the right values."))
+    return "reduced_too_far", (
+        f"{cause} An axis has been lost: does a sum, mean or max lack its axis argument, "
+        "or is there @ where * belongs?"
+    ).strip()
+
+
+def _trimmed(got: np.ndarray, want: np.ndarray) -> dict[str, tuple[Any, Any]]:
+    pairs = {}
+    for axis, unit in enumerate(["entry"] if got.ndim == 1 else ["row", "column"]):
+        for index, end in ((0, "first"), (-1, "last")):
+            if got.shape[axis] and want.shape[axis]:
+                shorter, longer = np.delete(want, index, axis), np.delete(got, index, axis)
+                pairs[f"The {end} {unit} is missing; the rest is right."] = (got, shorter)
+                pairs[f"Its {end} {unit} should not be there; the rest is right."] = (longer, want)
+    return pairs
+
+
+def _off_by_one(got: np.ndarray, want: np.ndarray) -> str:
+    gaps = np.subtract(got.shape, want.shape)
+    if np.abs(gaps).sum() != 1:
+        return ""
+    unit = "entry" if got.ndim == 1 else "column" if gaps[-1] else "row"
+    return f"It has one {unit} too {'many' if gaps.sum() > 0 else 'few'}."
+
+
+def _reduced(larger: np.ndarray, smaller: np.ndarray, text: str) -> dict[str, tuple[Any, Any]]:
+    reductions: dict[str, Any] = {"sum": np.sum, "mean": np.mean, "min": np.min, "max": np.max}
+    return {
+        text.format(name if axis is None else f"{name} along axis {axis}"): (
+            smaller,
+            reduce(larger, axis=axis),
+        )
+        for name, reduce in reductions.items()
+        for axis in (None, *range(larger.ndim))
+        if larger.size
+    }
+
+
+def _shape(array: np.ndarray) -> str:
+    return f"an array of shape {array.shape}" if array.ndim else "a single number"
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, Opaque):
+        return f"a {value.kind}"
+    if isinstance(value, list | tuple):
+        return f"a {type(value).__name__} of {len(value)} items"
+    array = as_numbers(value)
+    if array is not None:
+        return _shape(array)
+    return "complex" if np.iscomplexobj(value) else f"a {type(value).__name__}"

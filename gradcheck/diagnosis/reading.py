@@ -1,0 +1,101 @@
+"""Reads a failure that matches no catalogued mistake, from the coarsest cause to the finest."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gradcheck.checks.fingerprint import entries_fitting, fits_seal
+from gradcheck.checks.observe import outline
+from gradcheck.checks.plain import as_numbers
+from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Trial
+from gradcheck.diagnosis.example import named_arguments
+from gradcheck.diagnosis.exceptions import read_exception
+from gradcheck.diagnosis.layout import paired_blocks, read_layout
+from gradcheck.diagnosis.residual import read_values
+
+
+def read_failure(trials: list[Trial]) -> Diagnosis:
+    trial = next(trial for trial in trials if not trial.passed)
+    seen = trial.observation
+    if seen.raised:
+        found = read_exception(seen.raised)
+    elif seen.changed:
+        return _changed_argument(trial)
+    elif trial.kind == "number":
+        return _typed_number(trial)
+    else:
+        assert trial.expected is not UNSPECIFIED
+        found = (
+            read_layout(trial, seen.result, trial.expected)
+            or _not_finite(trial)
+            or read_values(trials)
+        )
+    return _with_outline(trial, found)
+
+
+def _changed_argument(trial: Trial) -> Diagnosis:
+    names = list(named_arguments(trial))
+    changed = " and ".join(names[position] for position in trial.observation.changed)
+    return Diagnosis(
+        "changed_an_argument",
+        f"Your function changes the caller's {changed}.",
+        "Arguments must be left as they were. Assignment to a slice, += and -= work in place, "
+        "and neither b = a nor a slice makes a copy: use .copy().",
+    )
+
+
+def _not_finite(trial: Trial) -> Diagnosis | None:
+    for label, got, want in paired_blocks(trial):
+        if (np.isnan(got) & ~np.isnan(want)).any():
+            advice = (
+                "NaN comes from 0/0, inf/inf, inf − inf, 0·inf, or the logarithm or root of a "
+                "negative number. Look for an exp that overflows or underflows, or an empty mean."
+            )
+            return Diagnosis("produced_nan", f"Your result{label} holds NaN.", advice)
+        if (np.isinf(got) & np.isfinite(want)).any():
+            advice = "Infinity comes from log(0), a division by 0, or an exp that overflows."
+            return Diagnosis("produced_infinity", f"Your result{label} holds infinity.", advice)
+    return None
+
+
+def _typed_number(trial: Trial) -> Diagnosis:
+    """The right numbers are sealed, so try undoing the usual slips instead."""
+    numbers, sealed = as_numbers(trial.observation.result), trial.expected
+    if numbers is None or numbers.size != len(sealed):
+        wanted = "one number" if len(sealed) == 1 else f"{len(sealed)} numbers"
+        return Diagnosis("returned_wrong_type", advice=f"The answer should be {wanted}.")
+    for mistake, undone, advice in [
+        ("flipped_the_sign", -numbers, "The size is right, but the sign is not."),
+        ("took_the_complement", 1 - numbers, "This is 1 minus the number asked for."),
+        ("took_the_reciprocal", 1 / numbers, "This is 1 divided by the number asked for."),
+        ("gave_a_percentage", numbers / 100, "Give a fraction, not a percentage."),
+        ("off_by_a_factor", numbers / 2, "This is twice the number asked for."),
+        ("off_by_a_factor", numbers * 2, "This is half the number asked for."),
+        ("reversed_the_order", numbers.ravel()[::-1], "The numbers are in reverse order."),
+    ]:
+        if fits_seal(undone, sealed, trial.atol):
+            return Diagnosis(mistake, advice=advice)
+    right = entries_fitting(numbers, sealed, trial.atol)
+    if any(right):
+        places = ", ".join(str(n + 1) for n, fits in enumerate(right) if not fits)
+        advice = f"Of your {len(right)} numbers, look again at number {places}. The rest are right."
+        return Diagnosis("partly_wrong", advice=advice)
+    return Diagnosis(
+        advice=f"That is not the number asked for, to within {trial.atol:g}. Let Python do the "
+        "arithmetic, so that nothing is rounded on the way."
+    )
+
+
+def _with_outline(trial: Trial, found: Diagnosis) -> Diagnosis:
+    """An ignored argument or a borrowed global is worth saying, whatever else was found."""
+    code = outline(trial.answer) if trial.args else None
+    if not code or not (code.unused or code.variables):
+        return found
+    facts = []
+    if code.unused:
+        facts.append(f"never uses its argument {', '.join(code.unused)}")
+    if code.variables:
+        facts.append(f"reads {', '.join(code.variables)} from the notebook, outside the function")
+    mistake = found.mistake or ("ignored_an_argument" if code.unused else "")
+    note = f"Note that your function {' and '.join(facts)}."
+    return replace(found, mistake=mistake, finding=f"{found.finding}\n{note}".strip())

@@ -1,0 +1,204 @@
+"""Finds how wrong values relate to the right ones: a sign, a factor, a missing term."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gradcheck.checks.plain import as_numbers, leaves
+from gradcheck.diagnosis.constants import candidates, monomials, names_for, symbol
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`text` completes "Your result is ...". `advice` quotes nothing from the test."""
+
+    mistake: str
+    text: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Residual:
+    """The arrays of one trial that hold errors, with the entries of each that are in question."""
+
+    got: list[np.ndarray]
+    want: list[np.ndarray]
+    masks: list[np.ndarray]
+    arguments: dict[str, Any]
+    # Where these arrays stand among all those of the result, and how many there are.
+    positions: list[int]
+    count: int
+    is_formula: bool
+
+    def select(self, blocks: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate([block[mask] for block, mask in zip(blocks, self.masks, strict=True)])
+
+
+_FUNCTIONS: list[tuple[str, Callable[[np.ndarray], np.ndarray], str, str]] = [
+    ("flipped_the_sign", np.negative, "the negative of", "Look for a lost or extra minus sign."),
+    ("took_absolute_value", np.abs, "the absolute value of", "The sign matters here: keep it."),
+    ("took_the_complement", lambda x: 1 - x, "1 minus", "Are two cases, or a sign, swapped?"),
+    ("took_the_reciprocal", np.reciprocal, "1 divided by", "A fraction is upside down."),
+    ("left_out_the_log", np.exp, "exp of", "A logarithm is missing, or an exp is extra."),
+    ("left_out_the_exp", np.log, "the logarithm of", "An exp is missing, or a logarithm is extra."),
+    ("squared_the_result", np.square, "the square of", "Is a square root missing?"),
+    ("took_a_square_root", np.sqrt, "the square root of", "Is a square missing, or a root extra?"),
+    (
+        "truncated_to_integers",
+        np.trunc,
+        "the whole-number part of",
+        "Fractions are being cut off. Look for //, or for an array of integers that is filled in.",
+    ),
+    (
+        "rounded_the_result",
+        np.round,
+        "the nearest whole number to",
+        "Return the values as they are, without rounding or a threshold.",
+    ),
+    (
+        "cut_off_negatives",
+        lambda x: np.maximum(x, 0),
+        "0 wherever a negative number belongs, and otherwise",
+        "Negative values are meant to come through.",
+    ),
+]
+_FACTOR_ADVICE = "Something is multiplied or divided once too often, or once too seldom."
+
+
+def _same(a: Any, b: Any) -> bool:
+    return bool(np.allclose(a, b, rtol=1e-4, atol=1e-8 * min(1.0, np.abs(b).max(initial=0))))
+
+
+def _varied(values: np.ndarray) -> bool:
+    """A pattern among fewer than three different values could be chance."""
+    return np.unique(values.round(9)).size >= 3
+
+
+def relations(residual: Residual) -> Iterator[Relation]:
+    """Yield every relation that holds, the most telling first."""
+    got, want = residual.select(residual.got), residual.select(residual.want)
+    if not got.any():
+        yield Relation("returned_zeros", "0", "Nothing is stored there, or it is multiplied by 0.")
+        return
+    for mistake, function, text, advice in _FUNCTIONS:
+        coarse = function in (np.trunc, np.round)
+        if _same(got, function(want)) and (_varied(want) or not coarse):
+            yield Relation(mistake, f"{text} the right value", advice)
+    if residual.is_formula:
+        yield from _symbolic(residual)
+    named = {"2": 2.0, "1/2": 0.5} if residual.is_formula else candidates(residual.arguments)
+    yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
+    for name, values in _arguments_shaped_like(residual):
+        yield from _proportional(got - want, values, named, _term(name), _varied(values))
+    yield from _proportional(got - want, np.ones(got.size), named, _offset, _varied(want))
+    yield from _rearranged(residual)
+    yield from _by_row_or_column(residual)
+    if _varied(want) and _same(got, got[0]):
+        advice = "It does not vary as it should. Is one value overwriting, or standing for, all?"
+        yield Relation("returned_one_value", "the same number throughout", advice)
+
+
+def _factor(name: str) -> Relation:
+    advice = _FACTOR_ADVICE
+    if "ln" in name:
+        advice = "The logarithm has the wrong base. Use the natural one."
+    elif name.lstrip("−") in ("m", "1/m"):
+        advice = "Check where a sum over the examples is divided by their number: once, or never?"
+    if name.startswith("−"):
+        advice += " The sign is wrong too."
+    return Relation("off_by_a_factor", f"{name} times the right value", advice)
+
+
+def _offset(name: str) -> Relation:
+    side = "small" if name.startswith("−") else "large"
+    advice = "A constant term is missing, extra, or has the wrong sign."
+    return Relation("off_by_a_constant", f"too {side} by {name.lstrip('−')}", advice)
+
+
+def _term(argument: str) -> Callable[[str], Relation]:
+    def relation(name: str) -> Relation:
+        factor = {"1": "", "−1": "−"}.get(name, f"({name})·")
+        advice = f"Look at the term in {symbol(argument)}: should it be there, and at that size?"
+        return Relation("off_by_a_term", f"off by {factor}{symbol(argument)}", advice)
+
+    return relation
+
+
+def _proportional(
+    values: np.ndarray,
+    basis: np.ndarray,
+    named: dict[str, Any],
+    describe: Callable[[str], Relation],
+    unnamed: bool,
+) -> Iterator[Relation]:
+    """If `values` is a multiple of `basis`, describe it by each name that fits the multiple."""
+    if not basis.any():
+        return
+    ratio = float(values @ basis / (basis @ basis))
+    if _same(values, ratio * basis):
+        yield from map(describe, names_for(ratio, named))
+        if unnamed:
+            yield describe(f"{ratio:.4g}".replace("-", "−"))
+            yield describe("−" * (ratio < 0) + "a constant")
+
+
+def _arguments_shaped_like(residual: Residual) -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in residual.arguments.items():
+        blocks = [as_numbers(leaf) for leaf in leaves(value)]
+        if len(blocks) == residual.count:
+            blocks = [blocks[position] for position in residual.positions]
+        arrays = [block for block in blocks if block is not None and block.ndim]
+        if [array.shape for array in arrays] == [want.shape for want in residual.want]:
+            yield name, residual.select(arrays)
+
+
+def _symbolic(residual: Residual) -> Iterator[Relation]:
+    (got,), (want,) = residual.got, residual.want
+    symbols = residual.arguments
+    factors = monomials(symbols) | {f"(1 − {name})": 1 - value for name, value in symbols.items()}
+    factors |= {f"1/(1 − {name})": 1 / (1 - value) for name, value in symbols.items()}
+    for name, value in factors.items():
+        for sign, prefix in ((1, ""), (-1, "−")):
+            if _same(got, sign * value * want):
+                text = f"{prefix}{name} times the right value"
+                yield Relation("off_by_a_factor", text, "Follow each factor through your working.")
+            elif _same(got - want, sign * value):
+                advice = "A term is missing, extra, or has the wrong sign."
+                yield Relation("off_by_a_term", f"off by {prefix}{name}", advice)
+
+
+def _rearranged(residual: Residual) -> Iterator[Relation]:
+    pairs = list(zip(residual.got, residual.want, strict=True))
+    if residual.is_formula or not all(_varied(want) for _, want in pairs):
+        return
+    moves: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+        "transposed": lambda x: x.T.reshape(x.shape),
+        "with the first column moved to the end": lambda x: np.roll(x, -1, -1),
+        "with the last column moved to the front": lambda x: np.roll(x, 1, -1),
+        "in reverse order": lambda x: x[::-1],
+    }
+    advice = "The values are right but in the wrong places. Check your indices and their order."
+    for text, move in moves.items():
+        if all(_same(got, move(want)) for got, want in pairs):
+            yield Relation("misplaced_the_values", f"the right array {text}", advice)
+    if _same(*(np.sort(residual.select(blocks)) for blocks in (residual.got, residual.want))):
+        yield Relation("misplaced_the_values", "the right numbers in another order", advice)
+
+
+def _by_row_or_column(residual: Residual) -> Iterator[Relation]:
+    pairs = list(zip(residual.got, residual.want, strict=True))
+    if residual.is_formula or any(got.ndim != 2 or min(got.shape) < 2 for got, _ in pairs):
+        return
+    for axis, unit in ((1, "row"), (0, "column")):
+        if all(_steady(got - want, axis) for got, want in pairs):
+            advice = f"A term that is shared by a whole {unit} is missing or wrong."
+            yield Relation(f"shifted_each_{unit}", f"off by one amount in each {unit}", advice)
+        if all(_steady(got / want, axis) for got, want in pairs):
+            advice = f"Check what each {unit} is divided or multiplied by."
+            yield Relation(f"scaled_each_{unit}", f"off by one factor in each {unit}", advice)
+
+
+def _steady(values: np.ndarray, axis: int) -> bool:
+    return _same(values, values.take([0], axis))

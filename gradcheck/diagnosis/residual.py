@@ -1,0 +1,185 @@
+"""Reads values that have the right shape: where they are wrong, how, and on which inputs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gradcheck.checks.plain import to_plain, unchanged
+from gradcheck.checks.trial import Diagnosis, Trial
+from gradcheck.diagnosis.constants import symbol
+from gradcheck.diagnosis.example import named_arguments
+from gradcheck.diagnosis.layout import Block, compares_values, paired_blocks
+from gradcheck.diagnosis.relations import Relation, Residual, relations
+
+# Each place is a mask, made from the shape of one array.
+_PLACES: dict[str, Any] = {
+    "column 0": lambda rows, columns: columns == 0,
+    "the last column": lambda rows, columns: columns == columns.max(),
+    "row 0": lambda rows, columns: rows == 0,
+    "the last row": lambda rows, columns: rows == rows.max(),
+    "the diagonal": lambda rows, columns: rows == columns,
+    "the columns after column 0": lambda rows, columns: columns > 0,
+    "the rows after row 0": lambda rows, columns: rows > 0,
+    "the columns before the last": lambda rows, columns: columns < columns.max(),
+    "the rows before the last": lambda rows, columns: rows < rows.max(),
+}
+_PLACES_IN_A_VECTOR = {
+    "row 0": "the first entry",
+    "the last row": "the last entry",
+    "the rows after row 0": "the entries after the first",
+    "the rows before the last": "the entries before the last",
+}
+
+
+def read_values(trials: list[Trial]) -> Diagnosis:
+    """Say only what holds on every failed trial."""
+    compared = [(t, paired_blocks(t)) for t in trials if t.kind != "number" and compares_values(t)]
+    wrong = [(t, blocks) for t, blocks in compared if _wrong_positions(t, blocks)]
+    if not wrong:
+        return Diagnosis()
+    first, first_blocks = wrong[0]
+    part, part_advice = _part(wrong)
+    place = _place(wrong)
+    found = [list(relations(_residual(trial, blocks, place))) for trial, blocks in wrong]
+    relation = next((one for one in found[0] if all(one in other for other in found)), None)
+    condition, condition_advice = _condition(compared)
+
+    subject = {"gradient": "Your gradient", "formula": "Your formula"}.get(
+        first.kind, "Your result"
+    )
+    where = " of ".join(filter(None, [place, part]))
+    finding = ""
+    if where:
+        agrees = "matches the numerical estimate" if first.kind == "gradient" else "is right"
+        how = f", where it is {relation.text}" if relation else ""
+        finding = f"{subject} {agrees} everywhere except {where}{how}."
+    elif relation:
+        finding = f"{subject} is {relation.text}."
+    if condition:
+        relation = relation or _term_relation(compared)
+        finding = f"{finding} It is right {condition}.".strip()
+        if relation and relation.text not in finding:
+            finding += f" The part that depends on it is {relation.text}."
+    place_advice = _place_advice(first, place, relation)
+    advice = [place_advice or (relation.advice if relation else ""), part_advice, condition_advice]
+    if not finding:
+        return Diagnosis(finding=_plain_finding(first, first_blocks))
+    mistake = relation.mistake if relation else "partly_wrong" if where else "wrong_on_some_inputs"
+    return Diagnosis(mistake, finding, " ".join(filter(None, advice)))
+
+
+def _wrong_positions(trial: Trial, blocks: list[Block]) -> list[int]:
+    return [n for n, (_, got, want) in enumerate(blocks) if not trial.close(got, want).all()]
+
+
+def _mask(place: str, shape: tuple[int, ...]) -> np.ndarray | None:
+    """The entries that `place` names, or None if it means nothing for this shape."""
+    if not place:
+        return np.ones(shape, bool)
+    if len(shape) == 1:
+        names = {text: name for name, text in _PLACES_IN_A_VECTOR.items()}
+        return _PLACES[names[place]](np.arange(shape[0]), None) if place in names else None
+    return _PLACES[place](*np.indices(shape)) if len(shape) == 2 and place in _PLACES else None
+
+
+def _place(wrong: list[tuple[Trial, list[Block]]]) -> str:
+    """The rows or columns that hold all the errors, and little else."""
+    errors = [
+        ~trial.close(*blocks[n][1:])
+        for trial, blocks in wrong
+        for n in _wrong_positions(trial, blocks)
+    ]
+    if wrong[0][0].kind == "formula" or max(error.size for error in errors) < 3:
+        return ""
+    for place in [*_PLACES, *_PLACES_IN_A_VECTOR.values()]:
+        masks = [mask for error in errors if (mask := _mask(place, error.shape)) is not None]
+        if len(masks) == len(errors):
+            inside = np.concatenate([e[mask] for e, mask in zip(errors, masks, strict=True)])
+            outside = np.concatenate([e[~mask] for e, mask in zip(errors, masks, strict=True)])
+            if outside.size and not outside.any() and inside.mean() > 0.75:
+                return place
+    return ""
+
+
+def _part(wrong: list[tuple[Trial, list[Block]]]) -> tuple[str, str]:
+    """Which items of a list or tuple are wrong, if some are right."""
+    trial, blocks = max(wrong, key=lambda pair: len(pair[1]))
+    positions = _wrong_positions(trial, blocks)
+    if any(len(_wrong_positions(t, b)) == len(b) > 1 for t, b in wrong) or len(blocks) == 1:
+        return "", ""
+    if any(len(b) == len(blocks) and _wrong_positions(t, b) != positions for t, b in wrong):
+        return "", ""
+    labels = " and ".join(f"result{blocks[n][0]}" for n in positions)
+    if len(blocks) > 2 and positions == list(range(len(positions))):
+        return labels, (
+            "The end of the list is right, so going backwards the first fault is in the step "
+            "that leads from there to the item before."
+        )
+    if len(blocks) > 2 and positions == list(range(positions[0], len(blocks))):
+        return labels, "The start of the list is right: look at the step to the first wrong item."
+    return labels, "Only part of the result is wrong: look at the line that computes that part."
+
+
+def _residual(trial: Trial, blocks: list[Block], place: str) -> Residual:
+    positions = _wrong_positions(trial, blocks)
+    got, want = [blocks[n][1] for n in positions], [blocks[n][2] for n in positions]
+    masks: list[Any] = [_mask(place, block.shape) for block in want]
+    arguments = named_arguments(trial)
+    return Residual(got, want, masks, arguments, positions, len(blocks), trial.kind == "formula")
+
+
+def _place_advice(trial: Trial, place: str, relation: Relation | None) -> str:
+    if not place:
+        return ""
+    if "Thetas" in named_arguments(trial) and trial.kind == "gradient" and place == "column 0":
+        penalised = relation and "λ" in relation.text
+        return "Should the bias be penalised?" if penalised else "Column 0 belongs to the bias."
+    return "" if relation else f"Check the slices and ranges that decide what goes into {place}."
+
+
+def _features(trial: Trial) -> Iterator[tuple[str, str]]:
+    """Ways in which an input is special, each with advice for an answer that needs it to be."""
+    for name, value in named_arguments(trial).items():
+        if isinstance(value, int | float) and value in (0, 1):
+            yield f"when {name} = {value:g}", f"Look at where and how you use {symbol(name)}."
+        if isinstance(value, np.ndarray) and value.ndim == 2 and len(value) == 1:
+            yield f"when {name} has one row", "Look at how the rows are combined."
+        if name == "Thetas" and len(value) <= 2:
+            yield "with at most one hidden layer", "Look at how your loop passes between layers."
+
+
+def _condition(compared: list[tuple[Trial, list[Block]]]) -> tuple[str, str]:
+    """A feature that every passed trial has, and no failed one."""
+    passed = [dict(_features(trial)) for trial, _ in compared if trial.passed]
+    failed = [dict(_features(trial)) for trial, _ in compared if not trial.passed]
+    for feature, advice in passed[0].items() if passed else ():
+        if all(feature in one for one in passed) and not any(feature in one for one in failed):
+            return feature, advice
+    return "", ""
+
+
+def _term_relation(compared: list[tuple[Trial, list[Block]]]) -> Relation | None:
+    """Subtract the result at λ = 0, say, to compare the penalty term on its own."""
+    for base, base_blocks in (pair for pair in compared if pair[0].passed):
+        for trial, blocks in (pair for pair in compared if not pair[0].passed):
+            pairs = zip(to_plain(base.args), to_plain(trial.args), strict=False)
+            differing = [old for old, new in pairs if not unchanged(old, new)]
+            if blocks and len(differing) == 1 and np.ndim(differing[0]) == 0 and not differing[0]:
+                terms = [
+                    (label, got - rest, want - rest)
+                    for (label, got, want), (_, _, rest) in zip(blocks, base_blocks, strict=True)
+                ]
+                return next(relations(_residual(replace(trial, rtol=0), terms, "")), None)
+    return None
+
+
+def _plain_finding(trial: Trial, blocks: list[Block]) -> str:
+    if trial.kind == "formula":
+        return "Your formula is not equal to the right one."
+    wrong = sum(int((~trial.close(got, want)).sum()) for _, got, want in blocks)
+    size = sum(got.size for _, got, _ in blocks)
+    if size == 1:
+        return "Your result is not the right number."
+    return f"The shape is right, but {wrong} of the {size} values are not."

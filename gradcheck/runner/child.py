@@ -1,0 +1,176 @@
+"""The process that runs a student's code. It holds no test and no solution.
+
+Requests from the judge are pickled, since the judge is trusted. Replies use `wire`.
+"""
+
+import builtins
+import io
+import linecache
+import marshal
+import os
+import pickle
+import socket
+import sys
+import types
+import warnings
+from dataclasses import astuple
+from typing import Any, NoReturn
+
+import numpy as np
+
+from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline
+from gradcheck.checks.plain import Opaque, to_plain
+from gradcheck.runner import wire
+
+# A global's name or a handle's number, and an attribute of that object, if any.
+Target = tuple[str | int, str]
+
+
+class _Output(io.TextIOBase):
+    """Keeps the start of what is printed."""
+
+    def __init__(self, limit: int) -> None:
+        self.text, self.limit = "", limit
+
+    def write(self, text: str) -> int:
+        if len(self.text) <= self.limit:
+            self.text += text[: self.limit + 1 - len(self.text)]
+        return len(text)
+
+
+class _Shell:
+    """Stands in for IPython, so that magics and shell commands do nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *args, **kwargs: None
+
+
+class Child:
+    current: "Child"
+
+    def __init__(self, channel: socket.socket, output_limit: int) -> None:
+        self.channel, self.reader = channel, channel.makefile("rb")
+        self.module = types.ModuleType("__main__")
+        self.handles: list[Any] = []
+        self.output = _Output(output_limit)
+        self.pid = os.getpid()
+
+    def serve(self) -> Any:
+        """Answer requests until the judge returns from a callback."""
+        while True:
+            size = self.reader.read(wire.HEADER_SIZE)
+            if not size:
+                os._exit(0)
+            verb, *arguments = pickle.loads(self.reader.read(int.from_bytes(size)))
+            if verb == "return":
+                return arguments[0]
+            if verb == "raise":
+                kind, text = arguments
+                raise getattr(builtins, kind, RuntimeError)(text)
+            self.send("reply", getattr(self, verb)(*arguments))
+
+    def send(self, *message: Any) -> None:
+        if os.getpid() != self.pid:
+            os._exit(0)  # A copy that the student's code forked must not answer too.
+        payload = wire.encode(list(message))
+        if len(payload) > wire.MAX_MESSAGE:
+            if message[0] == "callback":
+                raise ValueError("the arguments are too large")
+            payload = wire.encode(["reply", [Opaque("value far too large"), None, []]])
+        self.channel.sendall(wire.framed(payload))
+
+    def run(self, cells: dict[str, str], batches: list[list[bytes]], pinned: dict) -> None:
+        """Run batches of statements, and report after each. `pinned` names keep their values."""
+        for file, source in cells.items():
+            linecache.cache[file] = (len(source), None, source.split("\n"), file)
+        namespace = vars(self.module)
+        for batch in batches:
+            raised = None
+            for code in batch:
+                namespace.update(pinned)
+                try:
+                    exec(marshal.loads(code), namespace)
+                except BaseException as error:
+                    raised = astuple(Raised.of(error))
+            self.send("reply", raised)
+        namespace.update(pinned)
+
+    def answers(self, names: list[str]) -> dict[str, Any]:
+        """Plain values, and a handle for each function or formula."""
+        namespace = vars(self.module)
+        return {name: self.export(namespace[name]) for name in names if name in namespace}
+
+    def observe(self, target: Target, args: tuple, kwargs: dict) -> list:
+        return _flat(observe(self.find(target), args, kwargs))
+
+    def evaluate(self, target: Target, points: dict[str, np.ndarray]) -> list:
+        return _flat(evaluate(self.find(target), points))
+
+    def outline(self, target: Target) -> tuple:
+        return astuple(outline(self.find(target)))
+
+    def printed(self) -> str:
+        return self.output.text
+
+    def find(self, target: Target) -> Any:
+        key, attribute = target
+        found = self.handles[key] if isinstance(key, int) else vars(self.module).get(key)
+        return getattr(found, attribute) if attribute else found
+
+    def export(self, value: Any) -> Any:
+        try:
+            plain = to_plain(value)
+            if not _holds_opaque(plain) and len(wire.encode(plain)) < wire.MAX_MESSAGE // 32:
+                return plain
+        except Exception:
+            pass  # Whatever cannot be copied stays here.
+        self.handles.append(value)
+        return wire.Handle(len(self.handles) - 1)
+
+
+def _holds_opaque(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_opaque, value))
+    return isinstance(value, Opaque)
+
+
+def _flat(seen: Observation) -> list:
+    return [seen.result, seen.raised and astuple(seen.raised), list(seen.changed)]
+
+
+def callback(number: int, name: str) -> Any:
+    """Unpickles as a function that stays in the judge."""
+
+    def call_judge(*args: Any, **kwargs: Any) -> Any:
+        child = Child.current
+        named = {key: child.export(value) for key, value in kwargs.items()}
+        child.send("callback", number, [child.export(value) for value in args], named)
+        return child.serve()
+
+    call_judge.__name__ = name
+    return call_judge
+
+
+def own_object(target: Target) -> Any:
+    """Unpickles as one of this process's own objects."""
+    return Child.current.find(target)
+
+
+def opaque_formula(name: str, symbols: list, function: Any) -> Any:
+    """Unpickles as a formula that can be evaluated, in the judge, but not read."""
+    from sympy.utilities.lambdify import implemented_function
+
+    return implemented_function(name, function)(*symbols)
+
+
+def serve(channel: socket.socket, output_limit: int) -> NoReturn:
+    child = Child.current = Child(channel, output_limit)
+    sys.modules["__main__"] = child.module
+    sys.stdout = sys.stderr = child.output
+    sys.stdin = io.StringIO()
+    vars(builtins).update(get_ipython=_Shell, display=_Shell().display, input=lambda *_: "")
+    warnings.simplefilter("ignore")
+    try:
+        child.serve()
+    finally:
+        os._exit(1)

@@ -1,0 +1,108 @@
+"""Starts the process in which a student's code runs."""
+
+import contextlib
+import importlib
+import multiprocessing
+import os
+import socket
+import sys
+import tempfile
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import psutil
+
+from gradcheck.errors import GraderFault
+from gradcheck.runner import child
+
+SLOW_LIBRARIES = [
+    *(f"scipy.{part}" for part in ("special", "optimize", "stats", "linalg", "spatial.distance")),
+    *(f"sklearn.{part}" for part in ("svm", "naive_bayes", "metrics", "metrics.pairwise")),
+    *("sympy", "matplotlib.pyplot", "pandas"),
+]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`seconds` of CPU time apply to each statement and to each part of each test cell."""
+
+    seconds: float = 5.0
+    memory_mb: int = 1024
+    processes: int = 1
+    disk_mb: int = 64
+    output_kb: int = 16
+
+
+class Launcher(Protocol):
+    """Has at most one child at a time."""
+
+    limits: Limits
+
+    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
+        """Return a channel to a new child, and its process id. `imports` are a hint."""
+
+    def stop(self, crashed: bool = False) -> None:
+        """End the child. If it `crashed` through no fault of its own, raise GraderFault."""
+
+    def close(self) -> None: ...
+
+
+class PlainLauncher:
+    """A new interpreter in an empty folder, with no sandbox. It works on every system."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._process: Any = None
+        self._scratch = tempfile.TemporaryDirectory(prefix="gradcheck-")
+
+    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
+        ours, theirs = socket.socketpair()
+        arguments = (theirs, self._scratch.name, self.limits, list(imports))
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=_serve, args=arguments, daemon=True
+        )
+        self._process.start()
+        theirs.close()
+        if not ours.recv(1):
+            raise GraderFault("Python could not be started to run the notebook.")
+        return ours, self._process.pid
+
+    def stop(self, crashed: bool = False) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.join()
+            self._process = None
+
+    def close(self) -> None:
+        self.stop()
+        self._scratch.cleanup()
+
+
+def preload(imports: Collection[str]) -> None:
+    """Import the slow libraries among `imports` now, so that they count against no time limit."""
+    for module in SLOW_LIBRARIES:
+        if module in imports and module not in sys.modules:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(module)
+
+
+def cap_memory(extra_mb: int, current: int = 0) -> None:
+    """Let this process grow by `extra_mb` from its `current` size. Only Linux enforces this."""
+    if sys.platform == "linux":
+        import resource
+
+        ceiling = (current or psutil.Process().memory_info().vms) + (extra_mb << 20)
+        resource.setrlimit(resource.RLIMIT_AS, (ceiling, ceiling))
+
+
+def _serve(channel: socket.socket, scratch: str, limits: Limits, imports: list[str]) -> None:
+    os.chdir(scratch)
+    os.environ["MPLBACKEND"] = "agg"
+    silence = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(silence, descriptor)
+    preload(imports)
+    cap_memory(limits.memory_mb)
+    channel.sendall(b"!")
+    child.serve(channel, limits.output_kb << 10)

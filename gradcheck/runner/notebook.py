@@ -1,0 +1,81 @@
+"""Reads the cells of a notebook, whichever editor saved it. Outputs are ignored."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from gradcheck.errors import Unreadable
+
+MAX_BYTES = 256 * 2**20
+MAX_CELLS = 5000
+MAX_CODE = 2 * 2**20
+
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "an archive or an office document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"<": "a web page",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    id: str = ""
+    tags: tuple[str, ...] = ()
+    nbgrader: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.nbgrader.get("grade_id", ""))
+
+
+def read_cells(content: bytes) -> list[Cell]:
+    if len(content) > MAX_BYTES:
+        raise Unreadable(f"the file is larger than {MAX_BYTES >> 20} MB")
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        raise Unreadable(_why_not_json(content)) from None
+    stored = _field(document, "cells", list)
+    if not stored:
+        raise Unreadable("the file holds no notebook cells")
+    if len(stored) > MAX_CELLS:
+        raise Unreadable(f"the notebook has more than {MAX_CELLS} cells")
+    cells = [_cell(cell) for cell in stored]
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+        raise Unreadable(f"the notebook holds more than {MAX_CODE >> 20} MB of code")
+    return cells
+
+
+def _field(mapping: Any, key: str, kind: type) -> Any:
+    value = mapping.get(key) if isinstance(mapping, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def _cell(cell: Any) -> Cell:
+    metadata = _field(cell, "metadata", dict)
+    source = _field(cell, "source", str) or "".join(map(str, _field(cell, "source", list)))
+    # JSON can spell half of a surrogate pair, which no encoding can store.
+    source = source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    return Cell(
+        _field(cell, "cell_type", str),
+        source,
+        _field(cell, "id", str),
+        tuple(map(str, _field(metadata, "tags", list))),
+        _field(metadata, "nbgrader", dict),
+    )
+
+
+def _why_not_json(content: bytes) -> str:
+    start = content[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
+    if not start:
+        return "the file is empty"
+    for signature, kind in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            return f"the file is {kind}, not a notebook"
+    if start.startswith(b"{"):
+        return "the notebook is cut short or damaged"
+    return "the file is not a notebook"

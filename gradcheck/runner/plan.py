@@ -1,0 +1,84 @@
+"""Decides which of a notebook's statements run. It needs no cell metadata."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gradcheck.runner.lesson import DEMO_TAG, Lesson
+from gradcheck.runner.notebook import Cell
+from gradcheck.runner.statements import Statement, statements_of
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The lesson's given code runs first, then `statements`, in the notebook's order."""
+
+    lesson: Lesson
+    statements: list[Statement]
+
+    @classmethod
+    def of(cls, lesson: Lesson, cells: list[Cell]) -> "Plan":
+        statements, demos = [], set()
+        for cell in cells:
+            for statement in statements_of(cell.source) if cell.kind == "code" else ():
+                if statement.is_test:
+                    continue
+                statements.append(statement)
+                if statement.key in lesson.demo_keys or DEMO_TAG in cell.tags:
+                    demos.add(statement)
+        statements = _without_leftover_blanks(lesson, statements)
+        # A demo's statement runs only if an answer rests on a name that nothing else binds.
+        own = [statement for statement in statements if statement not in demos]
+        bound = {name for statement in (*lesson.given, *own) for name in statement.binds}
+        spare = [s for s in statements if s in demos and (s.binds | s.alters) - bound]
+        needed = cls(lesson, own + spare).needed
+        return cls(lesson, [s for s in statements if s not in demos or s in needed])
+
+    @cached_property
+    def needed(self) -> set[Statement]:
+        """The statements on which the answers rest."""
+        return set(self.behind(self.lesson.exercises))
+
+    def behind(self, names: Iterable[str], stop: Iterable[str] = ()) -> list[Statement]:
+        """The statements that make `names`, and those that make whatever they read, in order."""
+        pending, seen, found = list(names), set(stop), set()
+        while pending:
+            name = pending.pop()
+            if name not in seen:
+                seen.add(name)
+                for statement in self._makers.get(name, ()):
+                    found.add(statement)
+                    pending += statement.reads
+        return [statement for statement in self.statements if statement in found]
+
+    def names_behind(self, names: Iterable[str]) -> set[str]:
+        names = set(names)
+        return names.union(*(statement.reads for statement in self.behind(names)))
+
+    @cached_property
+    def _makers(self) -> dict[str, list[Statement]]:
+        # A call such as np.save(...) does not alter the module, though it looks the same.
+        modules = {
+            name for s in (*self.lesson.given, *self.statements) if s.imports for name in s.binds
+        }
+        makers = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.binds | (statement.alters - modules):
+                makers[name].append(statement)
+        return makers
+
+
+def _without_leftover_blanks(lesson: Lesson, statements: list[Statement]) -> list[Statement]:
+    """Drop each untouched copy of a blank, if the exercise is answered somewhere else."""
+    for name, exercise in lesson.exercises.items():
+        makers = [n for n, statement in enumerate(statements) if name in statement.binds]
+        if len(makers) < 2:
+            continue
+        blank = [statement.key for statement in statements_of(exercise.blank.source)]
+        keys = [statement.key for statement in statements]
+        starts = [n for n in range(len(keys)) if keys[n : n + len(blank)] == blank]
+        copies = {start + offset for start in starts for offset in range(len(blank))}
+        if not copies.issuperset(makers):
+            statements = [statement for n, statement in enumerate(statements) if n not in copies]
+    return statements

@@ -1,0 +1,238 @@
+"""A student's answers, running in a process of their own and reached through proxies."""
+
+import functools
+import io
+import pickle
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from gradcheck.checks.observe import Observation, Outline, Raised, Remote, RemoteError
+from gradcheck.checks.plain import to_plain
+from gradcheck.errors import GraderFault
+from gradcheck.runner import child
+from gradcheck.runner.channel import CRASH, Channel, Fatal
+from gradcheck.runner.launcher import Launcher
+from gradcheck.runner.plan import Plan
+from gradcheck.runner.statements import Statement
+from gradcheck.runner.wire import Handle
+
+# Functions from a module of this name stay in the judge, and are called back.
+LESSON_MODULE = "__lesson__"
+_FATAL_BEFORE_PRUNING, _FATAL_BEFORE_GIVING_UP = 2, 8
+_MAX_NESTING = 20
+
+
+class Proxy(Remote):
+    """One of the student's objects. An attribute of it is taken to be a method."""
+
+    def __init__(self, process: "StudentProcess", key: str | int, attribute: str = "") -> None:
+        self._process, self._target = process, (key, attribute)
+
+    def __getattr__(self, name: str) -> "Proxy":
+        if name.startswith("_") or isinstance(self._target[0], str):
+            raise AttributeError(name)
+        return Proxy(self._process, self._target[0], name)
+
+    def __reduce__(self) -> tuple:
+        return child.own_object, (self._target,)
+
+    def observe(self, args: tuple, kwargs: dict[str, Any]) -> Observation:
+        reply = self._process.ask("observe", self._target, args, kwargs)
+        return _observation(reply, len(args) + len(kwargs))
+
+    def evaluate(self, points: dict[str, np.ndarray]) -> Observation:
+        return _observation(self._process.ask("evaluate", self._target, points), 0)
+
+    def outline(self) -> Outline:
+        match self._process.ask("outline", self._target):
+            case (list(), list(), list(), list()) as fields:
+                return Outline(*([str(name)[:80] for name in names[:200]] for names in fields))
+        raise Fatal(CRASH)
+
+
+class StudentProcess:
+    """Starts when first needed, and again after a crash, without the statement that caused it.
+
+    `pinned` names are bound to the given values, whatever the student's statements say.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        plan: Plan,
+        pinned: dict[str, Any] | None = None,
+        fatal: dict[Statement, Raised] | None = None,
+    ) -> None:
+        self.launcher, self.plan, self.pinned = launcher, plan, pinned or {}
+        self.fatal = {} if fatal is None else fatal
+        self.errors: dict[Statement, Raised] = {}
+        self.requests = 0
+        self._channel: Channel | None = None
+        self._answers: dict[str, Any] = {}
+        self._callbacks: list[Callable] = []
+        self._nesting = 0
+
+    def answers(self) -> dict[str, Any]:
+        """Return the exercises that the student has defined, and give them a full time limit."""
+        while self._channel is None:
+            self._start()
+        self._channel.restart_clock()
+        return self._answers
+
+    def why_undefined(self, name: str) -> Raised | None:
+        errors = self.errors | self.fatal
+        own = [s for s in self.plan.behind([name]) if s in errors]
+        return errors[own[0]] if own else None
+
+    def printed(self) -> str:
+        """The start of what the student's code has printed, if its process is still running."""
+        try:
+            text = str(self.ask("printed")) if self._channel else ""
+        except Fatal as fatal:
+            self.close(fatal)
+            return ""
+        limit = self.launcher.limits.output_kb << 10
+        return text if len(text) <= limit else f"{text[:limit]}\n[output cut short]"
+
+    def close(self, cause: Fatal | None = None) -> None:
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.close()
+            self.launcher.stop(crashed=cause is not None and cause.raised == CRASH)
+
+    def ask(self, *request: Any) -> Any:
+        self.requests += 1
+        self._send(*request)
+        return self._reply()
+
+    def _start(self) -> None:
+        given = self.plan.lesson.given
+        statements = self._runnable()
+        imports = {module for statement in (*given, *statements) for module in statement.imports}
+        self._channel = Channel(*self.launcher.start(imports), self.launcher.limits.seconds)
+        self._callbacks, self._nesting = [], 0
+        self.errors = {s: s.error for s in self.plan.statements if s.error}
+        self._running: Statement | None = None
+        try:
+            self._run(statements, given)
+            # Cells that were moved may use a name before it is defined.
+            while (early := self._too_early(statements)) and len(early) < len(statements):
+                self._run(statements := early, [])
+            self._answers = self._fetch_answers()
+        except Fatal as fatal:
+            self.close(fatal)
+            if self._running is None:
+                raise GraderFault(f"The lesson's own code failed. {fatal.raised.text}") from None
+            self.fatal[self._running] = fatal.raised
+
+    def _runnable(self) -> list[Statement]:
+        if len(self.fatal) >= _FATAL_BEFORE_GIVING_UP:
+            return []
+        pruned = len(self.fatal) >= _FATAL_BEFORE_PRUNING
+        return [
+            statement
+            for statement in self.plan.statements
+            if not (statement.error or statement in self.fatal)
+            and not (statement.binds and statement.binds <= self.pinned.keys())
+            and (not pruned or statement in self.plan.needed or statement.imports)
+        ]
+
+    def _run(self, statements: list[Statement], given: list[Statement]) -> None:
+        assert self._channel
+        cells = {statement.file: statement.cell for statement in (*given, *statements)}
+        batches = [[s.code for s in given], *([s.code] for s in statements)]
+        self._send("run", cells, batches, self.pinned)
+        if (raised := _raised(self._reply())) is not None:
+            raise Fatal(raised)
+        for statement in statements:
+            self._running = statement
+            self._channel.restart_clock()
+            self.errors.pop(statement, None)
+            if raised := _raised(self._reply()):
+                self.errors[statement] = raised
+        self._reply()
+
+    def _too_early(self, statements: list[Statement]) -> list[Statement]:
+        failed = [s for s in statements if s in self.errors and self.errors[s].kind == "NameError"]
+        return [statement for statement in failed if statement in self.plan.needed]
+
+    def _fetch_answers(self) -> dict[str, Any]:
+        names = list(self.plan.lesson.exercises)
+        found = self.ask("answers", names)
+        if not isinstance(found, dict):
+            raise Fatal(CRASH)
+        return {
+            name: Proxy(self, name) if isinstance(found[name], Handle) else to_plain(found[name])
+            for name in names
+            if name in found
+        }
+
+    def _send(self, *message: Any) -> None:
+        assert self._channel
+        buffer = io.BytesIO()
+        _Pickler(buffer, self._callbacks).dump(message)
+        self._channel.send(buffer.getvalue())
+
+    def _reply(self) -> Any:
+        assert self._channel
+        while True:
+            match self._channel.receive():
+                case ["reply", value]:
+                    return value
+                case ["callback", int(number), list(args), dict(kwargs)] if (
+                    0 <= number < len(self._callbacks) and self._nesting < _MAX_NESTING
+                ):
+                    self._call_back(self._callbacks[number], args, kwargs)
+                case _:
+                    raise Fatal(CRASH)
+
+    def _call_back(self, function: Callable, args: list, kwargs: dict) -> None:
+        def local(value: Any) -> Any:
+            return Proxy(self, value.number) if isinstance(value, Handle) else value
+
+        self._nesting += 1
+        try:
+            result = function(*map(local, args), **{k: local(v) for k, v in kwargs.items()})
+        except GraderFault:
+            raise
+        except Exception as error:
+            raised = error.raised if isinstance(error, RemoteError) else Raised.of(error)
+            self._send("raise", raised.kind, raised.text)
+        else:
+            self._send("return", result)
+        finally:
+            self._nesting -= 1
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, buffer: io.BytesIO, callbacks: list[Callable]) -> None:
+        super().__init__(buffer, pickle.HIGHEST_PROTOCOL)
+        self._callbacks = callbacks
+
+    def reducer_override(self, value: Any) -> Any:
+        of_lesson = isinstance(value, FunctionType) and value.__module__ == LESSON_MODULE
+        if not of_lesson and not isinstance(value, functools.partial):
+            return NotImplemented
+        self._callbacks.append(value)
+        return child.callback, (len(self._callbacks) - 1, getattr(value, "__name__", "function"))
+
+
+def _raised(reply: Any) -> Raised | None:
+    match reply:
+        case None:
+            return None
+        case (str(), str(), str(), str()):
+            return Raised(*(text[:300] for text in reply))
+    raise Fatal(CRASH)
+
+
+def _observation(reply: Any, arguments: int) -> Observation:
+    match reply:
+        case [result, raised, list(changed)] if all(
+            type(position) is int and 0 <= position < arguments for position in changed
+        ):
+            return Observation(to_plain(result), _raised(raised), tuple(changed[:arguments]))
+    raise Fatal(CRASH)
