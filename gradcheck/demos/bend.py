@@ -13,7 +13,7 @@ from gradcheck.demos.kit.scene import CLASS_COLOURS, CLASS_MARKERS, Dots, Lines,
 SIZES = (2, 2, 1)
 CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)], dtype=float)
 TARGETS = {"AND": (0, 0, 0, 1), "OR": (0, 1, 1, 1), "XNOR": (1, 0, 0, 1)}
-START = {"h₁": (-4, 10, -2), "h₂": (-5, -3, 11), "output": (-4, 8, 8)}
+START = {"h₁": (-4, 10, -2), "h₂": (-5, -3, 11), "out": (-4, 8, 8)}
 
 
 class BendBoundary(Demo):
@@ -28,7 +28,7 @@ class BendBoundary(Demo):
             [
                 Slider(f"{source} → {unit}", evenly(-30, 30, 1), weight)
                 for source, weight in zip(
-                    ("bias", "h₁", "h₂") if unit == "output" else ("bias", "x₁", "x₂"),
+                    ("bias", "h₁", "h₂") if unit == "out" else ("bias", "x₁", "x₂"),
                     weights,
                     strict=True,
                 )
@@ -64,7 +64,7 @@ class BendBoundary(Demo):
         for unit, (name, dash) in enumerate((("h₁", "8 5"), ("h₂", "2 4"))):
             half = plane.contour(hidden[5:, unit], 0.5)
             plane.add(Lines(half, 1.6, dash, colour="muted", label=f"{name} = ½"))
-        for layer, names in enumerate((("x₁", "x₂"), ("h₁", "h₂"), ("output",))):
+        for layer, names in enumerate((("x₁", "x₂"), ("h₁", "h₂"), ("out",))):
             diagram.units(layer, [number(value, ".2f") for value in layers[layer][0]])
             diagram.captions(layer, names)
         right = ((output[1:5, 0] > 0.5) == wanted).sum()

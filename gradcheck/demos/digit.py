@@ -40,7 +40,7 @@ class DrawDigit(Demo):
         self.controls = [[Button("Clear", self.clear), Button("Next example", self.next_example)]]
         self.pen = np.array([14.0, 6.0])
         self.pen_down = self.pen_shown = False
-        self.example = 2
+        self.example = 1
         self.next_example()
 
     def clear(self) -> None:

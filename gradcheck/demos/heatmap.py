@@ -12,7 +12,7 @@ from gradcheck.demos.differences import library_gradient, powers_of_ten
 from gradcheck.demos.kit.answers import Function
 from gradcheck.demos.kit.controls import Menu, Slider, decades, number
 from gradcheck.demos.kit.demo import Demo
-from gradcheck.demos.kit.scene import Cells, Panel, Scene, Text
+from gradcheck.demos.kit.scene import Cells, Lines, Panel, Scene, Text, boxes
 from gradcheck.errors import UserError
 
 SIZES = (3, 4, 3, 2)
@@ -41,7 +41,7 @@ PLANTED = {
 class GradientHeatmap(Demo):
     title = "Where is the gradient wrong?"
     hint = (
-        "A cell shows its weight's relative error as a power of ten: −9 is good, and −1 is a bug."
+        "Each cell is one weight. A relative error of 1e−8 is good, and 0.01 is a bug."
     )
 
     def __init__(self, numerical_gradient: Any, gradients: Any) -> None:
@@ -96,10 +96,14 @@ class GradientHeatmap(Demo):
         each = np.vectorize(lambda a, b: canberra([a], [b]), otypes=[float])
         errors = [each(*pair) for pair in zip(claimed, measured, strict=True)]
         for panel, error in zip(scene.panels, errors, strict=False):
-            powers = np.log10(error.clip(1e-16))
-            panel.add(Cells(_shade(powers), colour="second"))
-            for (row, column), power in np.ndenumerate(powers):
-                panel.add(Text(column + 0.5, row + 0.5, number(power, ".0f"), size=16))
+            y, x = np.indices(error.shape).reshape(2, -1)
+            panel.add(
+                Cells(_shade(np.log10(error.clip(1e-16))), colour="second"),
+                Lines(boxes(x, x + 1, y, y + 1), 2, colour="paper"),
+            )
+            for (row, column), value in np.ndenumerate(error):
+                text = number(value, ".2f" if value >= 0.01 else ".0e")
+                panel.add(Text(column + 0.5, row + 0.5, text, size=13))
         every = np.concatenate(errors, axis=None)
         suspects = (every > TOLERANCE).sum()
         scene.readouts = {
@@ -116,4 +120,4 @@ class GradientHeatmap(Demo):
 
 
 def _shade(powers: np.ndarray) -> np.ndarray:
-    return 0.9 * (1 - powers / _LOWEST).clip(0) ** 1.5
+    return 0.65 * (1 - powers / _LOWEST).clip(0) ** 1.5

@@ -35,7 +35,7 @@ class Dual(SeparableDemo):
         scene.add(self.plane("A point's area grows with its α", (480, 360)))
         slack = scene.add(
             Panel(
-                "α is zero, or the point is on the margin",
+                "Complementary slackness",
                 (-0.2, 5),
                 (-0.08, 1.12),
                 "y (β·x + b)",

@@ -109,4 +109,4 @@ class Diagram(Panel):
     def captions(self, layer: int, texts: Sequence[str], colour: str = "muted") -> None:
         below = 38 / self.size[1]
         for (x, y), text in zip(self.places[layer], texts, strict=True):
-            self.add(Text(x, y + below, text, colour=colour))
+            self.add(Text(x, y + below, text, colour=colour, halo=True))

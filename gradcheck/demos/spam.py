@@ -16,9 +16,9 @@ from gradcheck.demos.kit.scene import CLASS_COLOURS, Areas, Dots, Lines, Panel, 
 
 WORDS, TRAINING, HELD_OUT, ROWS = 1000, 1500, 500, 12
 EXAMPLES = {
-    "an offer": "Click here for your free offer! I think you could save money, guaranteed.",
+    "an offer": "Click here for our free offer! Save $500 on your order today, guaranteed.",
     "a question": "Thanks for the patch. I think the problem is in the old version. Any ideas?",
-    "a close call": "Please send me your address today, and I will order the free software.",
+    "a close call": "Click here for your free offer! You could save money, guaranteed.",
 }
 _THRESHOLDS = [0.001, 0.01, *evenly(0.05, 0.95, 0.05), 0.99, 0.999]
 _BINS = np.linspace(-60, 60, 31)
@@ -84,9 +84,8 @@ class SpamEvidence(Demo):
         bars = Panel("The most telling words in your email", (-7, 7), (ROWS - 0.4, -0.6))
         bars.xlabel, bars.ylabel = "what the word adds to the log odds of spam", "word"
         bars.size, bars.yticks, bars.left = (400, 320), [], 28
-        crowd = Panel(f"{HELD_OUT} held-out emails", (-62, 62), (-100, 100), size=(370, 320))
+        crowd = Panel(f"{HELD_OUT} held-out emails", (-62, 62), (-60, 60), size=(370, 320))
         crowd.xlabel, crowd.ylabel = "log odds of spam (ends: ±60 or beyond)", "emails"
-        crowd.yticks = [(count, str(abs(count))) for count in range(-80, 81, 40)]
         scene.panels += [bars, crowd]
 
         likelihood, held_out = self.fitted(self.alpha.value)
@@ -134,11 +133,14 @@ def _draw_words(panel: Panel, words: list[str], evidence: np.ndarray) -> None:
 
 
 def _draw_crowd(panel: Panel, odds: np.ndarray, y: np.ndarray, cut: float, own: float) -> None:
+    counts = np.array([np.histogram(odds[y == c].clip(-60, 60), _BINS)[0] for c in (0, 1)])
+    top = 30 * (int(counts.max()) // 30 + 1)
+    panel.ylim = (-top, top)
+    panel.yticks = [(count, str(abs(count))) for count in range(-top, top + 1, top // 3)]
     for c, side in enumerate((-1, 1)):
-        counts = np.histogram(odds[y == c].clip(-60, 60), _BINS)[0]
-        bars = boxes(_BINS[:-1] + 0.3, _BINS[1:] - 0.3, 0, side * counts)
+        bars = boxes(_BINS[:-1] + 0.3, _BINS[1:] - 0.3, 0, side * counts[c])
         panel.add(Areas(bars, colour=CLASS_COLOURS[c]))
     panel.add(
-        Lines([[(cut, -100), (cut, 100)]], 2, "6 4", label="threshold"),
+        Lines([[(cut, -top), (cut, top)]], 2, "6 4", label="threshold"),
         Dots((np.clip(own, -60, 60), 0), 8, "D", colour="pink", label="your email"),
     )

@@ -24,7 +24,7 @@ class DemoView:
 
     @property
     def readouts(self):
-        names, values = (self.root.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
+        names, values = (self.root.locator(f".gc-readouts {tag}").all_inner_texts() for tag in ("span", "b"))
         return dict(zip(names, values, strict=True))
 
     def number(self, name):

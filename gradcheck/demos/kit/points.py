@@ -66,7 +66,7 @@ class PointsDemo(Demo):
     ) -> Panel:
         xlabel, ylabel = self.table.feature_names
         panel = Panel(title, (-4, 4), (-3, 3), xlabel, ylabel, size, left=46, pointer="drag")
-        usual = (6.5 if size[0] > 400 else 5) * (1 if len(self.y) <= 150 else 0.6)
+        usual = (6 if size[0] > 400 else 4.5) * (1 if len(self.y) <= 150 else 0.6)
         radii = np.full(len(self.y), usual) if radius is None else radius
         for c, name in enumerate(self.table.class_names or self.class_names):
             own, colour = self.y == c, CLASS_COLOURS[c]

@@ -77,6 +77,7 @@ class Text(Mark):
     text: str
     anchor: str = "middle"
     size: int = 14
+    halo: bool = False
     layer: int = field(default=3, kw_only=True)
 
 

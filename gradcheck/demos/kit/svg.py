@@ -23,7 +23,7 @@ from gradcheck.demos.kit.scene import (
     boxes,
 )
 
-TOP, RIGHT, BOTTOM = 30, 14, 46
+TOP, RIGHT, BOTTOM = 30, 20, 46
 _SHADES = 16
 # Outlines of about equal area, for a radius of 1.
 _OUTLINES = {
@@ -104,7 +104,7 @@ def _shapes(mark: Mark, panel: Panel) -> Iterator[Path | Text]:
                 for level in mark.levels:
                     regions = zip(*contours.filled(level, np.inf), strict=True)
                     rings = [ring for xy, ends in regions for ring in np.split(xy, ends[1:-1])]
-                    yield Path(_trace(rings, panel, "Z"), "area", colour, 0.3 / len(mark.levels))
+                    yield Path(_trace(rings, panel, "Z"), "area", colour, 0.25 / len(mark.levels))
 
 
 def _format(pattern: str, numbers: np.ndarray) -> str:
