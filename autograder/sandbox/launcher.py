@@ -19,7 +19,8 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 class Sandbox:
     """`secrets` stay unreadable even if they lie among Python's own files.
 
-    With a `user` id, which needs root, the code runs as that user and Landlock is optional.
+    With a `user` id, which needs root, the code runs as that user and Landlock is optional:
+    without it, the code reads what that user may read, and writes no file at all.
     """
 
     limits: Limits = Limits()

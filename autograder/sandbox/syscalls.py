@@ -40,9 +40,9 @@ _libc = ctypes.CDLL(None, use_errno=True)
 class Filter:
     """Compiled once, since loading it is all that each child should pay for."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_write: bool = True) -> None:
         with tempfile.TemporaryFile() as file:
-            _rules().export_bpf(file)
+            _rules(may_write).export_bpf(file)
             file.seek(0)
             self._code = ctypes.create_string_buffer(code := file.read())
         self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
@@ -79,7 +79,7 @@ def answer_clone(listener: int, may_fork: bool) -> bool:
     return False
 
 
-def _rules() -> seccomp.SyscallFilter:
+def _rules(may_write: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
@@ -93,9 +93,10 @@ def _rules() -> seccomp.SyscallFilter:
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     # Older Landlock lets a read-only open truncate, and a nameless file would escape the quota.
     nameless = os.O_TMPFILE & ~os.O_DIRECTORY
+    writing = 0 if may_write else os.O_CREAT | os.O_ACCMODE
     for name, flags in (("open", 1), ("openat", 2)):
-        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_TRUNC, 0))
-        for mode in (os.O_WRONLY, os.O_RDWR):
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_TRUNC | writing, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR) if may_write else ():
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_ACCMODE, mode))
     rules.add_rule(seccomp.NOTIFY, "clone")
     # Its flags cannot be inspected, and on this error the C library uses clone instead.

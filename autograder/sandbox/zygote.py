@@ -53,6 +53,8 @@ class Zygote:
         except OSError:
             if self.sandbox.user is None:
                 return "the kernel has no Landlock (Linux 5.13 or later, with it enabled)"
+            # Another user can still write in /tmp: past the quota, and for the next process.
+            self.filter = syscalls.Filter(may_write=False)
         if self.sandbox.user is not None:
             os.chown(self.scratch, self.sandbox.user, self.sandbox.user)
             self.scratch.parent.chmod(0o711)

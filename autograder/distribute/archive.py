@@ -1,0 +1,39 @@
+"""What the hand-out and the Gradescope autograder share: built lessons in, a zip out."""
+
+import stat
+import zipfile
+from pathlib import Path
+
+from autograder.build import record, release
+from autograder.course import Course
+from autograder.distribute.project import Files
+from autograder.files import replacing
+from autograder.source import Source
+from gradcheck.errors import UserError
+
+
+def built_lessons(course: Course, names: list[str]) -> list[Source]:
+    """The named lessons, or all, provided that `build` has proved them as they now are."""
+    sources = [Source.read(folder) for folder in sorted(set(course.folders(*names)))]
+    for source in sources:
+        target = course.notebooks / source.name
+        release.refuse_if_worked_in(target)
+        if not (record.is_current(source) and release.is_current(source, target)):
+            raise UserError(f"{target} is out of date. Run `gradcheck build {source.name}`.")
+    return sources
+
+
+def write_zip(path: Path, files: Files) -> None:
+    """The same files always give the same zip. Scripts are executable."""
+    if path.is_dir() or path.suffix.lower() != ".zip":
+        raise UserError(f"{path} is not the name of a zip file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode counts.
+            is_script = content.startswith(b"#!")
+            entry.external_attr = (stat.S_IFREG | (0o755 if is_script else 0o644)) << 16
+            # A checkout on Windows may have given it line endings that no shell accepts.
+            body = content.replace(b"\r\n", b"\n") if is_script else content
+            archive.writestr(entry, body, zipfile.ZIP_DEFLATED)

@@ -1,0 +1,36 @@
+"""Finds the answers to earlier exercises that a lesson hands to its reader."""
+
+import ast
+
+from autograder.source import CATALOGUE_FILE, Source
+from gradcheck.runner.lesson import role
+from gradcheck.runner.statements import statements_of
+
+
+def given_away(source: Source, earlier: Source) -> list[str]:
+    """The exercises of `earlier` that `source` defines, under the same name, as ready-made code."""
+    code = [cell.source for cell in source.lesson.cells if role(cell) in ("given", "demo")]
+    modules = [path for path in source.folder.glob("*.py") if path.name != CATALOGUE_FILE]
+    given = set().union(*map(_definitions, code + [path.read_text("utf-8") for path in modules]))
+    return [
+        name
+        for name, solution in earlier.solutions.items()
+        if name in {defined for defined, _ in given & _definitions(solution)}
+    ]
+
+
+def _definitions(code: str) -> set[tuple[str, bool]]:
+    """(name, whether it is a function): a number called `margin` gives no function away."""
+    return {
+        (name, _is_function(statement.text))
+        for statement in statements_of(code)
+        if not (statement.error or statement.imports and not _is_function(statement.text))
+        for name in statement.binds
+    }
+
+
+def _is_function(text: str) -> bool:
+    match ast.parse(text).body[0]:
+        case ast.FunctionDef() | ast.ClassDef() | ast.Assign(value=ast.Lambda()):
+            return True
+    return False

@@ -1,0 +1,39 @@
+"""`gradcheck new`: an instructor's own copy of the course."""
+
+import os
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.distribute import project
+from autograder.files import write_file
+from gradcheck.errors import UserError
+
+_CONFIG = "nbgrader_config.py"
+_IGNORED = b"""\
+# Students' work and marks, and zips that may hold them or the solutions.
+/graded/
+/submitted/
+/autograded/
+/feedback/
+/gradebook.db
+*.zip
+/work/
+.venv/
+__pycache__/
+.ipynb_checkpoints/
+"""
+
+
+def copy_course(course: Course, target: Path) -> None:
+    for name in ("solutions", "notebooks", _CONFIG):
+        if os.path.lexists(target / name):
+            raise UserError(f"{target / name} already exists. Choose another folder.")
+    files = {}
+    for folder in course.folders():
+        files |= project.files_in(folder, f"solutions/{folder.name}")
+        files |= project.files_in(course.notebooks / folder.name, f"notebooks/{folder.name}")
+    files[_CONFIG] = (course.solutions.parent / _CONFIG).read_bytes()
+    if not os.path.lexists(target / ".gitignore"):
+        files[".gitignore"] = _IGNORED
+    for name, content in files.items():
+        write_file(target / name, content)
