@@ -65,11 +65,15 @@ function render({ model, el }) {
       shown[slot] = markup;
     }
     frame.controls.forEach(showControl);
-    root.dataset.frames = Number(root.dataset.frames ?? 0) + 1;
     root.dataset.state = inFlight ? "busy" : "idle";
     if (frame.playing && active && !inFlight) {
       requestAnimationFrame(() => root.isConnected && send({ kind: "tick" }, true));
     }
+  }
+
+  // Otherwise JupyterLab takes the arrows and letters as commands on the notebook's cells.
+  for (const focusable of root.querySelectorAll("input, select, textarea, button, [tabindex]")) {
+    focusable.dataset.lmSuppressShortcuts = "true";
   }
 
   controls.forEach((control, target) => {
