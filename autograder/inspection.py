@@ -76,6 +76,17 @@ def _library_names(statement: Statement) -> set[str]:
     return (packages | statement.mentions) & _SHORTCUTS
 
 
+def other_cells(lesson: Lesson, cells: list[Cell], shown: list[str]) -> list[tuple[str, str]]:
+    known, found, size = "\n".join(shown), [], 0
+    for cell in cells:
+        text = cell.source.strip()
+        if squeezed(text) not in lesson.texts and text not in known and role(cell) != "test":
+            found.append((cell.kind, text[: _MAX_CODE - size]))
+            if (size := size + len(text)) >= _MAX_CODE:
+                break
+    return found
+
+
 def essays(lesson: Lesson, cells: list[Cell]) -> dict[str, str | None]:
     return {essay.grade_id: _essay(lesson, essay, cells) for essay in lesson.essays}
 

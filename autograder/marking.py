@@ -1,6 +1,7 @@
 """Marks one notebook: visible tests, then hidden tests, then follow-through."""
 
 import contextlib
+import json
 import signal
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import Any
 from autograder import inspection
 from autograder.results import ExerciseResult, Marks, TestResult
 from autograder.source import Source
-from gradcheck.checks.answer_key import AnswerKey, read_record
+from gradcheck.checks.answer_key import AnswerKey
 from gradcheck.checks.checker import Test
 from gradcheck.checks.trial import Diagnosis, Verdict
 from gradcheck.runner import child
@@ -31,7 +32,7 @@ class Marker:
 
     def __init__(self, source: Source, launcher: Launcher, key: AnswerKey | None = None) -> None:
         self.source, self.launcher = source, launcher
-        record = read_record(source.folder)
+        record = json.loads(source.record)
         key = key or AnswerKey([record] if record else [], source.reference)
         self.judge = Judge(source.lesson, key)
         self.hidden = {
@@ -57,7 +58,10 @@ class Marker:
             verdicts[name] = self._follow_through(own, name, verdicts)
         exercises = {name: self._result(plan, name, verdicts[name]) for name in names}
         essays = inspection.essays(lesson, cells)
-        return Marks(exercises, essays, notes, inspection.shortcuts(plan, self.source), printed)
+        flags = inspection.shortcuts(plan, self.source)
+        shown = [*(result.code for result in exercises.values()), *filter(None, essays.values())]
+        others = inspection.other_cells(lesson, cells, shown)
+        return Marks(exercises, essays, notes, flags, printed, others)
 
     def visible(self, process: StudentProcess, name: str) -> Verdicts:
         tests = self.source.lesson.exercises[name].tests

@@ -1,5 +1,6 @@
 """The results of marking, as plain records."""
 
+import json
 from dataclasses import dataclass, field, replace
 
 
@@ -45,13 +46,19 @@ class Marks:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     printed: str = ""
+    # The kind and text of each cell of the student's own that is part of no answer.
+    other_cells: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def score(self) -> float:
         return sum(exercise.score for exercise in self.exercises.values())
 
+    def to_json(self) -> str:
+        return json.dumps(self, default=vars)
+
     @classmethod
-    def from_dict(cls, stored: dict) -> "Marks":
+    def from_json(cls, text: str) -> "Marks":
+        stored = json.loads(text)
         exercises = {
             name: ExerciseResult(
                 exercise["code"],

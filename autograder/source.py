@@ -24,10 +24,13 @@ CATALOGUE_FILE = "mistakes.py"
 class Source:
     folder: Path
     authored: Lesson
+    # What `build` recorded of the visible tests, as JSON.
+    record: bytes = b"{}"
 
     @classmethod
     def read(cls, folder: Path) -> "Source":
-        return cls(folder, Lesson.read(folder))
+        record = folder / FILE_NAME
+        return cls(folder, Lesson.read(folder), record.read_bytes() if record.is_file() else b"{}")
 
     @property
     def name(self) -> str:
@@ -56,12 +59,6 @@ class Source:
             if name not in namespace:
                 raise UserError(f"{self.name}: the answer cell {name} does not define {name}.")
         return namespace
-
-    @cached_property
-    def version(self) -> str:
-        """Changes with anything that could change a mark or a diagnosis."""
-        record = self.folder / FILE_NAME
-        return self.hash_with(record.read_bytes() if record.is_file() else b"")
 
     def hash_with(self, extra: bytes) -> str:
         cells = [(cell.source, cell.tags, cell.nbgrader) for cell in self.authored.cells]

@@ -1,8 +1,9 @@
 """Writes CSV files that a spreadsheet reads as they were meant."""
 
+import contextlib
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from autograder.files import replacing
@@ -10,11 +11,19 @@ from autograder.files import replacing
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_table(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    with replacing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+@contextlib.contextmanager
+def table(path: Path, header: list[str]) -> Iterator[Callable[[Iterable[object]], object]]:
+    """Yield a function that adds a row. The file appears only once it is whole."""
+    with replacing(path) as file, io.TextIOWrapper(file, "utf-8", "replace", newline="") as text:
         writer = csv.writer(text)
         writer.writerow(header)
-        writer.writerows(map(_cell, row) for row in rows)
+        yield lambda row: writer.writerow(map(_cell, row))
+
+
+def write_table(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:
+    with table(path, header) as add:
+        for row in rows:
+            add(row)
 
 
 def _cell(value: object) -> object:

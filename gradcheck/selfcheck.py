@@ -11,8 +11,9 @@ from gradcheck.checks.progress import progress_report
 from gradcheck.checks.trial import Verdict
 from gradcheck.diagnosis import waits_for
 from gradcheck.errors import Unreadable, UserError
+from gradcheck.limits import Limits
 from gradcheck.runner.judge import Judge
-from gradcheck.runner.launcher import Limits, PlainLauncher
+from gradcheck.runner.launcher import PlainLauncher
 from gradcheck.runner.lesson import Lesson, recognise
 from gradcheck.runner.notebook import Cell, read_cells
 from gradcheck.runner.plan import Plan

@@ -118,7 +118,7 @@ def _origin(source: Source) -> str:
 
 
 def read(source: Source) -> dict:
-    return answer_key.read_record(source.folder)
+    return json.loads(source.record)
 
 
 def is_current(source: Source) -> bool:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gradcheck.errors import GraderFault, UserError
-from gradcheck.runner.launcher import SLOW_LIBRARIES, Launcher, Limits, PlainLauncher
+from gradcheck.limits import Limits
+from gradcheck.runner.launcher import SLOW_LIBRARIES, Launcher, PlainLauncher
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 

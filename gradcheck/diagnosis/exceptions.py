@@ -19,7 +19,7 @@ _MEANINGS = [
         "Look for an array that grows without end, or a broadcast between the wrong axes.",
     ),
     ("crashed_python", r"^(Crash|SystemExit)", "It ends or crashes Python instead of returning."),
-    ("syntax_error", r"^(Syntax|Indentation|Tab)Error", "Python cannot read the cell."),
+    ("made_a_syntax_error", r"^(Syntax|Indentation|Tab)Error", "Python cannot read the cell."),
     (
         "used_caret_for_power",
         r"for \^|bitwise_xor|^TypeError: expecting bool or Boolean",
@@ -123,7 +123,7 @@ _MEANINGS = [
 
 def read_exception(raised: Raised) -> Diagnosis:
     if raised.kind == "NotAFormula":
-        return Diagnosis("not_a_formula", f"This cannot be checked as a formula. {raised.text}")
+        return Diagnosis("gave_no_formula", f"This cannot be checked as a formula. {raised.text}")
     summary = f"{raised.kind}: {raised.text.strip()}"
     finding = raised.text if raised.kind in ("TimeLimit", "Crash") else f"It stops with {summary}"
     if raised.line:

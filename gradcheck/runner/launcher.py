@@ -8,12 +8,12 @@ import socket
 import sys
 import tempfile
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import psutil
 
 from gradcheck.errors import GraderFault
+from gradcheck.limits import Limits
 from gradcheck.runner import child
 
 SLOW_LIBRARIES = [
@@ -21,17 +21,6 @@ SLOW_LIBRARIES = [
     *(f"sklearn.{part}" for part in ("svm", "naive_bayes", "metrics", "metrics.pairwise")),
     *("sympy", "matplotlib.pyplot", "pandas"),
 ]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """`seconds` of CPU time apply to each statement and to each part of each test cell."""
-
-    seconds: float = 5.0
-    memory_mb: int = 1024
-    processes: int = 1
-    disk_mb: int = 64
-    output_kb: int = 16
 
 
 class Launcher(Protocol):
@@ -93,7 +82,9 @@ def cap_memory(extra_mb: int, current: int = 0) -> None:
         import resource
 
         ceiling = (current or psutil.Process().memory_info().vms) + (extra_mb << 20)
-        resource.setrlimit(resource.RLIMIT_AS, (ceiling, ceiling))
+        _, hard = resource.getrlimit(resource.RLIMIT_AS)
+        unlimited = hard == resource.RLIM_INFINITY
+        resource.setrlimit(resource.RLIMIT_AS, (ceiling if unlimited else min(ceiling, hard), hard))
 
 
 def _serve(channel: socket.socket, scratch: str, limits: Limits, imports: list[str]) -> None:

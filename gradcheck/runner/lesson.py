@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gradcheck.errors import Unreadable, UserError
@@ -91,6 +91,7 @@ def points_of(cell: Cell) -> float:
     return float(cell.nbgrader.get("points", 0))
 
 
+@lru_cache(maxsize=1024)
 def squeezed(text: str) -> str:
     """Editors disagree about white space."""
     return "".join(text.split())

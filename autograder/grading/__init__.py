@@ -1,0 +1,1 @@
+"""`gradcheck grade`: collect, mark in worker processes, and record through one writer."""

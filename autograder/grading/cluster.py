@@ -1,0 +1,67 @@
+"""Runs jobs on a Dask cluster. Each of its threads drives the same sandboxed worker."""
+
+import uuid
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.grading.job import Job, Outcome, Rules
+from autograder.grading.pool import LocalPool
+from gradcheck.errors import UserError
+
+try:
+    import distributed
+except ImportError:
+    raise UserError("--scheduler needs Dask: install this project's [cluster] extra.") from None
+
+
+class _Grading(distributed.WorkerPlugin):
+    """Carries the lessons to every Dask worker, including those that join later."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def setup(self, worker: Any) -> None:
+        self.pool = LocalPool(self.rules, jobs=1)
+
+    def teardown(self, worker: Any) -> None:
+        self.pool.close()
+
+
+def _grade(plugin: str, job: Job) -> Outcome:
+    grading: Any = distributed.get_worker().plugins[plugin]
+    return grading.pool.grade(job)
+
+
+@dataclass(frozen=True)
+class _Pending:
+    future: distributed.Future
+
+    def result(self) -> Outcome:
+        try:
+            return self.future.result()
+        except distributed.KilledWorker:
+            return Outcome.of_fault("the cluster's workers kept dying")
+        except CancelledError:
+            raise UserError("The connection to the Dask scheduler was lost.") from None
+
+
+class ClusterPool:
+    def __init__(self, rules: Rules, address: str) -> None:
+        try:
+            self._client = distributed.Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError):
+            raise UserError(f"No Dask scheduler answers at {address}.") from None
+        self._name = f"gradcheck-{uuid.uuid4().hex}"
+        self._client.register_plugin(_Grading(rules), name=self._name)
+
+    def submit(self, job: Job) -> _Pending:
+        if isinstance(job.content, Path):
+            job = replace(job, content=job.content.read_bytes())
+        return _Pending(self._client.submit(_grade, self._name, job, pure=False))
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            self._client.unregister_worker_plugin(self._name)
+        self._client.close()

@@ -1,0 +1,88 @@
+"""A worker process: it turns one file after another into marks. The judge lives here."""
+
+import contextlib
+import os
+import pickle
+import re
+import sys
+import traceback
+from pathlib import Path
+
+from autograder.grading.job import Job, Outcome, Rules
+from autograder.marking import Marker
+from gradcheck.errors import GraderFault, Unreadable, UserError
+from gradcheck.runner.launcher import Launcher, cap_memory
+from gradcheck.runner.lesson import recognise
+from gradcheck.runner.notebook import MAX_BYTES, read_cells
+
+# Enough to parse the largest notebook that is accepted.
+_OWN_MEMORY_MB = 2048
+
+
+class Grader:
+    def __init__(self, rules: Rules, launcher: Launcher) -> None:
+        self.rules, self.launcher = rules, launcher
+        self.markers: dict[str, Marker] = {}
+
+    def grade(self, job: Job) -> Outcome:
+        sources = self.rules.sources
+        content = _read(job.content) if isinstance(job.content, Path) else job.content
+        try:
+            cells = read_cells(content)
+            lesson = recognise(cells, (source.authored for source in sources.values())).name
+        except Unreadable as problem:
+            return Outcome(self._lesson_named_in(content, job.name), problem=str(problem))
+        try:
+            if lesson not in self.markers:
+                self.markers[lesson] = Marker(sources[lesson], self.launcher)
+            marks = self.markers[lesson].mark(cells, self.rules.follow_through)
+        except UserError:
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, GraderFault) else _summary(error)
+            return Outcome.of_fault(cause, lesson)
+        return Outcome(lesson, marks.score, marks.to_json())
+
+    def _lesson_named_in(self, content: bytes, name: str) -> str:
+        """A damaged notebook may still say what it was meant to be."""
+        stated = re.search(rb'Checks\(\\"(\w+)', content)
+        for lesson, source in self.rules.sources.items():
+            if (
+                stated and stated[1].decode() == lesson
+            ) or source.authored.notebook in name.lower():
+                return lesson
+        return ""
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(min(path.stat().st_size, MAX_BYTES) + 1)
+
+
+def _summary(error: Exception) -> str:
+    return traceback.format_exception_only(error)[-1].strip()
+
+
+def main() -> None:
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    # Whatever a lesson prints must not mix with the replies.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    rules: Rules = pickle.load(requests)
+    with contextlib.closing(rules.sandbox.launcher()) as launcher:
+        # A student's code can make the judge work, by calling back with large arguments.
+        cap_memory(_OWN_MEMORY_MB + rules.sandbox.limits.memory_mb)
+        grader = Grader(rules, launcher)
+        with contextlib.suppress(EOFError, BrokenPipeError):
+            while True:
+                reply: Outcome | UserError
+                try:
+                    reply = grader.grade(pickle.load(requests))
+                except UserError as error:
+                    reply = error
+                pickle.dump(reply, replies)
+                replies.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
