@@ -34,7 +34,7 @@ def likelihood_curve(hits: int, tokens: int) -> None:
 
 
 def padding_attack(
-    spam_filter: Callable[[np.ndarray], ArrayLike],
+    spam_filter: Callable[[np.ndarray], np.ndarray],
     spam_counts: np.ndarray,
     vocabulary: Sequence[str],
     words: Sequence[str],
