@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -28,6 +29,7 @@ def overlap(table: Table) -> None:
     _, ax = plots.figure()
     _penguins(ax, table)
     ax.set_title("The two species overlap")
+    plt.show()
 
 
 def hinge() -> None:
@@ -44,6 +46,7 @@ def hinge() -> None:
         ax.text((left + right) / 2, 3.2, name, ha="center", va="top")
     ax.set(xlabel="label times score, $y_i f(x_i)$", ylabel=r"slack $\xi_i$")
     ax.set(xlim=(-2, 3), ylim=(-0.15, 3.4), title="The hinge loss")
+    plt.show()
 
 
 def soft_margins(table: Table, lines: Mapping[float, tuple[np.ndarray, float]]) -> None:
@@ -54,6 +57,7 @@ def soft_margins(table: Table, lines: Mapping[float, tuple[np.ndarray, float]]) 
         plots.separating_line(ax, beta, b, band=True)
         ax.set_title(f"C = {C}: margin M = {1 / np.linalg.norm(beta):.2f}")
         ax.label_outer()
+    plt.show()
 
 
 def lifted_rings(X: np.ndarray, y: np.ndarray) -> None:
@@ -67,6 +71,7 @@ def lifted_rings(X: np.ndarray, y: np.ndarray) -> None:
     plots.scatter_classes(lifted, np.column_stack([X[:, 0], (X**2).sum(axis=1)]), y, RING_NAMES)
     lifted.axhline(cut, color="black", linestyle="--", linewidth=1)
     lifted.set(xlabel="$u$", ylabel="$u^2 + v^2$", title="…is a straight line here")
+    plt.show()
 
 
 def kernel_boundaries(
@@ -88,6 +93,7 @@ def kernel_boundaries(
         seen, new = np.mean(np.sign(score(X)) == y), np.mean(np.sign(score(X_new)) == y_new)
         ax.set_title(f"γ = {gamma}\ntraining {seen:.0%}, new points {new:.0%}")
         ax.label_outer()
+    plt.show()
 
 
 def spam_errors(predictions: Mapping[str, np.ndarray], y: np.ndarray) -> None:
@@ -99,6 +105,8 @@ def spam_errors(predictions: Mapping[str, np.ndarray], y: np.ndarray) -> None:
         ax.bar_label(ax.barh(rows + 0.19 * label, errors, 0.36, label=name, hatch=hatch), padding=3)
     ax.set_yticks(rows, list(predictions))
     ax.invert_yaxis()
+    ax.margins(x=0.1)
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel=f"errors among {len(y):,} held-out emails", ylabel="classifier")
     ax.legend(fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    plt.show()
