@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
@@ -28,6 +29,7 @@ def pixels(example: np.ndarray) -> None:
     for (row, column), ink in np.ndenumerate(image[top : top + side, left : left + side]):
         colour = "white" if ink > 0.5 else "black"
         patch.text(left + column, top + row, f"{ink:.1f}", ha="center", va="center", color=colour)
+    plt.show()
 
 
 def sigmoid_curve(sigmoid: Callable[[np.ndarray], ArrayLike]) -> None:
@@ -39,6 +41,7 @@ def sigmoid_curve(sigmoid: Callable[[np.ndarray], ArrayLike]) -> None:
     ax.grid(alpha=0.3)
     ax.set(title="Your sigmoid", xlabel="weighted sum $z$", ylabel="activation $g(z)$")
     ax.set(xticks=range(-10, 11, 5), yticks=[0, 0.5, 1])
+    plt.show()
 
 
 def one_gate(gate: Gate, weights: Sequence[float]) -> None:
@@ -48,6 +51,7 @@ def one_gate(gate: Gate, weights: Sequence[float]) -> None:
     _name_units(diagram, ["+1", "$x_1$", "$x_2$", "AND"])
     _shade(plane, lambda x1, x2: gate(weights, x1, x2), CORNERS.all(axis=1))
     plane.set_title("One unit draws one line")
+    plt.show()
 
 
 def three_gates(gate: Gate, weights: ArrayLike) -> None:
@@ -59,6 +63,7 @@ def three_gates(gate: Gate, weights: ArrayLike) -> None:
     equal = CORNERS[:, 0] == CORNERS[:, 1]
     _shade(plane, lambda x1, x2: gate(last, gate(first, x1, x2), gate(second, x1, x2)), equal)
     plane.set_title("Your three units")
+    plt.show()
 
 
 def _name_units(ax: Axes, names: Sequence[str]) -> None:
@@ -82,6 +87,7 @@ def layers() -> None:
     _, ax = plots.figure(size=(6.5, 5))
     plots.network(ax, [3, 5, 2], highlight=[(1, 2, j) for j in range(4)])
     ax.set_title("$L = 3$ layers, with $s_1 = 3$, $s_2 = 5$ and $s_3 = 2$")
+    plt.show()
 
 
 def one_vs_all() -> None:
@@ -95,12 +101,14 @@ def one_vs_all() -> None:
         ax.text(edge + 0.1, 1.5 - k, f"{is_car:d}   class {k}: {name}", va="center", weight=weight)
     ax.text(edge + 0.1, 2.2, "Target for a car", style="italic")
     ax.set_xlim(right=edge + 2.8)
+    plt.show()
 
 
 def misread(X: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> None:
     """The first ten digits that were read wrongly."""
     wrong = np.flatnonzero(predicted != y)[:10]
     plots.image_grid(X[wrong], [f"{y[i]}, read as {predicted[i]}" for i in wrong])
+    plt.show()
 
 
 def losses() -> None:
@@ -111,6 +119,7 @@ def losses() -> None:
     ax.plot(h, -np.log(h[::-1]), "--", color=BLUE, lw=2, label=r"target 0: $-\log(1 - h)$")
     ax.set(title="Confident mistakes are expensive", xlabel="output $h$", ylabel="loss")
     ax.legend(loc="upper center")
+    plt.show()
 
 
 def confidence(factors: np.ndarray, accuracies: Sequence[float], costs: Sequence[float]) -> None:
@@ -122,5 +131,6 @@ def confidence(factors: np.ndarray, accuracies: Sequence[float], costs: Sequence
     right.set(title="The cost does", ylabel=r"held-out cost, with $\lambda = 0$", ylim=(0, None))
     for ax in (left, right):
         ax.set(xscale="log", xlabel="factor on the last matrix")
-        ax.set_xticks([0.25, 0.5, 1, 2, 4], ["0.25", "0.5", "1", "2", "4"])
+        ax.set_xticks([0.5, 1, 2], ["0.5", "1", "2"])
         ax.minorticks_off()
+    plt.show()

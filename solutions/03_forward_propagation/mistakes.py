@@ -185,9 +185,7 @@ CATALOGUE = {
             "returned_the_bias_units",
             "Your list includes bias columns. Add the ones only for the product, and store each "
             "layer without them.",
-            {
-                "return activations": "return [add_bias(A) for A in activations[:-1]] + activations[-1:]"
-            },
+            {"return activations": "return [*map(add_bias, activations[:-1]), activations[-1]]"},
         ),
         wrong(
             "left_out_the_input",
