@@ -66,6 +66,15 @@ def confusion(y_true: np.ndarray, y_pred: np.ndarray, names: Sequence[str]) -> N
     plt.show()
 
 
+def before_and_after(images: np.ndarray, tidied: np.ndarray) -> None:
+    """Show 28 by 28 digits above their 14 by 14 versions."""
+    enlarged = tidied.reshape(-1, 14, 14).repeat(2, axis=1).repeat(2, axis=2)
+    fig = plots.image_grid(np.concatenate([images.reshape(enlarged.shape), enlarged]))
+    fig.axes[0].set_ylabel("original")
+    fig.axes[len(images)].set_ylabel("tidied")
+    plt.show()
+
+
 def misread(images: np.ndarray, y_true: np.ndarray, y_pred: np.ndarray) -> None:
     """Show the first few digits that were classified wrongly."""
     wrong = np.flatnonzero(y_true != y_pred)[:MOST_MISREAD]

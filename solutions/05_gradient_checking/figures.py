@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from gradcheck import plots
@@ -20,6 +21,7 @@ def error_against_step(steps: np.ndarray, one_sided: np.ndarray, central: np.nda
         xlabel="step ε", ylabel="error of the slope", title="A smaller step is not always better"
     )
     ax.legend(loc="upper center")
+    plt.show()
 
 
 def error_table(cases: Mapping[str, Sequence[float]]) -> None:
@@ -36,8 +38,10 @@ def error_table(cases: Mapping[str, Sequence[float]]) -> None:
     ax.set(xlabel="matrix, from input to output", ylabel="case", title="Relative error")
     ax.tick_params(length=0, labelsize=10)
     ax.spines[:].set_visible(False)
+    plt.show()
 
 
 def digits(images: np.ndarray, labels: np.ndarray) -> None:
     """Show digits under their labels."""
     plots.image_grid(images, labels.tolist())
+    plt.show()
