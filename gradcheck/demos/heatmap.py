@@ -40,9 +40,7 @@ PLANTED = {
 
 class GradientHeatmap(Demo):
     title = "Where is the gradient wrong?"
-    hint = (
-        "Each cell is one weight. A relative error of 1e−8 is good, and 0.01 is a bug."
-    )
+    hint = "Each cell is one weight. A relative error of 1e−8 is good, and 0.01 is a bug."
 
     def __init__(self, numerical_gradient: Any, gradients: Any) -> None:
         gradients = PLANTED if gradients is None else gradients

@@ -24,7 +24,7 @@ def main() -> None:
     # One column for each digit makes the outputs logistic, as the course's are, and not softmax.
     Y = np.tile(data.y_train, COPIES + 1)[:, None] == np.arange(10)
     model = MLPClassifier(
-        SIZES[1:2], "logistic", alpha=0.1, learning_rate_init=0.005, tol=2e-3, random_state=0
+        SIZES[1:2], "logistic", alpha=0.01, learning_rate_init=0.005, tol=2e-3, random_state=0
     ).fit(X, Y)
     hidden, output = (
         np.column_stack([b, W.T]).astype(np.float16)
