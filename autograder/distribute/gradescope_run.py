@@ -19,7 +19,7 @@ from autograder.sandbox.launcher import Sandbox
 from autograder.source import Source
 from gradcheck import paths
 from gradcheck.errors import GraderFault, Unreadable
-from gradcheck.runner.launcher import Limits
+from gradcheck.limits import Limits
 from gradcheck.runner.lesson import Lesson, points_of, recognise
 from gradcheck.runner.notebook import Cell, read_cells
 

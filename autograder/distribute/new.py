@@ -28,7 +28,7 @@ def copy_course(course: Course, target: Path) -> None:
     for name in ("solutions", "notebooks", _CONFIG):
         if os.path.lexists(target / name):
             raise UserError(f"{target / name} already exists. Choose another folder.")
-    files = {}
+    files: project.Files = {}
     for folder in course.folders():
         files |= project.files_in(folder, f"solutions/{folder.name}")
         files |= project.files_in(course.notebooks / folder.name, f"notebooks/{folder.name}")
