@@ -356,6 +356,12 @@ CATALOGUE = {
             "broadcasts. Keep it as a column, shape (m, 1).",
             {"max(axis=1, keepdims=True)": "max(axis=1)"},
         ),
+        wrong(
+            "normalised_the_logarithms",
+            "Each log joint is divided by the sum of the log joints. It is the joints themselves "
+            "that share out the probability, so leave the logarithms first.",
+            "def posterior(log_joint):\n    return log_joint / log_joint.sum(axis=1)[:, None]",
+        ),
         right(
             "through_logaddexp",
             """
