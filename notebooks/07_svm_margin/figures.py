@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -52,6 +53,7 @@ def boundaries(
     if new_point:
         ax.scatter(*new_point, marker="*", s=160, color=plots.COLOURS[4], label="a new point")
     _legend_beside(ax)
+    plt.show()
 
 
 def centroid_lines(
@@ -69,7 +71,8 @@ def centroid_lines(
             ax.scatter(*X[wrong].T, label="misclassified", **_RING)
         title = "Penguins" if labels else "Thin clouds"
         ax.set_title(f"{title}: {wrong.sum()} of {len(y)} wrong", fontsize=11)
-        ax.legend(fontsize=8, loc="upper right" if labels else "lower right")
+        ax.legend(fontsize=8, loc="lower right" if labels else "center left")
+    plt.show()
 
 
 def walk_to_the_line() -> None:
@@ -86,17 +89,19 @@ def walk_to_the_line() -> None:
         ax.text(*place, name, color=plots.COLOURS[0], fontsize=13)
     ax.text(0.3, 0.4, "negative scores")
     ax.text(4.0, 3.0, "positive scores")
+    plt.show()
 
 
 def bands(X: np.ndarray, y: np.ndarray, lines: Mapping[str, Line]) -> None:
     """One panel for each line, with its band between the scores −1 and +1."""
-    _, axes = plots.figure(len(lines), size=(10, 3.6))
+    _, axes = plots.figure(len(lines), size=(10.5, 3.2))
     for ax, (name, (beta, b)), colour in zip(axes, lines.items(), _LINE_COLOURS, strict=True):
         _scatter(ax, X, y)
         plots.separating_line(ax, beta, b, band=True, color=colour)
         ax.set_title(rf"Line {name}: $\Vert\beta\Vert$ = {np.hypot(*beta):.3f}", fontsize=11)
         ax.get_legend().remove()
     _legend_beside(axes[-1])
+    plt.show()
 
 
 def widest_band(
@@ -108,3 +113,4 @@ def widest_band(
     plots.separating_line(ax, *line, band=True, label="optimal line")
     ax.scatter(*X[touching].T, label="touches the band", **_RING)
     _legend_beside(ax)
+    plt.show()

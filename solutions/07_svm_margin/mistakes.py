@@ -269,9 +269,9 @@ CATALOGUE = {
     "fit_primal": [
         wrong(
             "let_beta_shrink_to_zero",
-            "It returns β = 0, which is no line. The constraints should rule that out. The solver "
-            "keeps your function at or above 0: is the 1 there, and is the inequality the right "
-            "way round?",
+            "It returns β = 0, which is no line. Either your constraints allow that, or the solver "
+            "could not meet them and gave up. It needs one entry for each example, to be kept at "
+            "or above 0: check the score (with b), the 1 and the inequality's direction.",
             {CONSTRAINT: "y * (X @ w[:-1] + w[-1])"},
         ),
         wrong(

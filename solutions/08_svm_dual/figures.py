@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -29,8 +30,9 @@ def price_of_a_constraint() -> None:
     left.set_title("The Lagrangian at three prices", fontsize=11)
     right.set(xlabel=r"price $\alpha$", ylabel="lowest bill")
     right.set_title("Its lowest point at each price", fontsize=11)
-    left.legend(fontsize=9, loc="lower right", ncols=1)
+    left.legend(fontsize=9, loc="lower right")
     right.legend(fontsize=9)
+    plt.show()
 
 
 def _scatter(ax: Axes, X: np.ndarray, y: np.ndarray, names: Table) -> None:
@@ -56,7 +58,9 @@ def multipliers(alpha: np.ndarray, X: np.ndarray, y: np.ndarray, line: Line, nam
     _scatter(right, X, y, names)
     plots.separating_line(right, *line, band=True)
     _ring(right, X, 130 * alpha.clip(0).round(3))
+    right.get_legend().remove()
     right.set_title("A ring's area shows the price", fontsize=11)
+    plt.show()
 
 
 def refits(
@@ -79,3 +83,4 @@ def refits(
         ax.set_title(f"Refitted on {len(kept)} penguins", fontsize=11)
         ax.get_legend().remove()
     axes[-1].legend(fontsize=9, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    plt.show()

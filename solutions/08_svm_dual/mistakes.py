@@ -208,32 +208,21 @@ CATALOGUE = {
     "fit_dual": [
         wrong(
             "left_every_price_at_zero",
-            "Every α is still 0. The solver minimises: do both the function and the gradient that "
-            "you give it point the right way? And do the constraints let α grow?",
+            "Every α is still 0. Do both the function and its gradient point the right way for a "
+            "minimiser? Is the equality constraint one signed sum, in which the classes can "
+            "cancel?",
             {"-dual_objective": "dual_objective", "-dual_gradient": "dual_gradient"},
         ),
         wrong(
-            "returned_negative_prices",
-            "Some α is negative. Return the multipliers themselves, each bounded below by 0.",
-            {").x": ").x * y"},
+            "returned_negative_prices", "Some α is negative. Prices cannot be.", {").x": ").x * y"}
         ),
         wrong(
             "left_the_classes_unbalanced",
-            "The multipliers of the two classes do not add up to the same total. Look at the "
-            "equality constraint, which the intercept brought in.",
-            {"return alpha @ y": "return alpha.sum() - 1"},
+            "The two classes' multipliers have different totals. Look at the equality constraint.",
+            {'"eq"': '"ineq"'},
         ),
-        wrong(
-            "capped_the_prices",
-            "These are the best multipliers that stay at or below 1. A price has no upper limit.",
-            {"(0, None)": "(0, 1)"},
-        ),
-        wrong(
-            "stopped_short_of_the_maximum",
-            "The constraints hold, but other multipliers give a higher dual objective. Is there a "
-            "limit on α that the problem does not have, or does the solver stop too soon?",
-            {"(0, None)": "(0.05, None)"},
-        ),
+        wrong("capped_the_prices", "Your α stop at 1, but have no upper limit.", {"None)": "1)"}),
+        wrong("stopped_short_of_the_maximum", "Other prices give a higher D.", {"(0, ": "(0.05, "}),
         right("with_default_settings", {"jac=slope, ": "", ", tol=1e-10": ""}),
         right("from_another_start", {"np.zeros": "np.ones", "(0, None)": "(0, np.inf)"}),
         right(
@@ -388,8 +377,7 @@ CATALOGUE = {
     "refit_on_support": [
         wrong(
             "kept_every_example",
-            "This is the direction for all five examples. Solve on the marked ones alone, and do "
-            "not let rounding errors count as marks.",
+            "Solve on the marked examples alone.",
             {"X[keep], y[keep]": "X, y"},
         ),
         wrong(
