@@ -248,6 +248,11 @@ CATALOGUE = {
             {"alpha > tol": "alpha > 0", "C - tol": "C"},
         ),
         wrong(
+            "used_no_tolerance_at_the_cap",
+            "A multiplier a rounding error below C is counted as free. Use tol at that end too.",
+            {"C - tol": "C"},
+        ),
+        wrong(
             "left_the_labels_out_of_the_score",
             "The sum in the score weights each point by its multiplier alone. Its label is needed "
             "too.",
