@@ -267,7 +267,9 @@ CATALOGUE = {
     ],
     "backprop": [
         wrong(
-            "penalised_the_bias", "Should the bias be penalised?", {PENALTY: "D += lam / m * Theta"}
+            "penalised_the_bias",
+            "Should the bias be penalised?",
+            {"D[:, 1:]": "D", "* Theta[:, 1:]": "* Theta"},
         ),
         wrong(
             "left_m_out_of_the_penalty",
@@ -293,9 +295,9 @@ CATALOGUE = {
             {PENALTY: "pass"},
         ),
         wrong(
-            "subtracted_the_penalty",
-            "The penalty term has the wrong sign. The cost rises as a weight moves away from 0.",
-            {"] += lam": "] -= lam"},
+            "spared_the_last_column",
+            "Your penalty leaves out the last column. The biases are in column 0.",
+            {"D[:, 1:]": "D[:, :-1]", "* Theta[:, 1:]": "* Theta[:, :-1]"},
         ),
         wrong(
             "spared_a_row",
@@ -362,10 +364,9 @@ CATALOGUE = {
             {"add_bias(As[n])": "As[n]"},
         ),
         wrong(
-            "reversed_the_list",
-            "The matrices are in the order in which you found them, last layer first. Return them "
-            "in the order of Thetas.",
-            {"return gradients": "return gradients[::-1]"},
+            "left_the_weights_squared",
+            "Your penalty term squares the weights, as the cost does. Differentiate the square.",
+            {PENALTY: PENALTY + " ** 2"},
         ),
         wrong(
             "assumed_one_hidden_layer",
