@@ -217,9 +217,7 @@ CATALOGUE = {
             "returned_negative_prices", "Some α is negative. Prices cannot be.", {").x": ").x * y"}
         ),
         wrong(
-            "left_the_classes_unbalanced",
-            "The two classes' multipliers have different totals. Look at the equality constraint.",
-            {'"eq"': '"ineq"'},
+            "left_the_classes_unbalanced", "Σαy must be exactly 0, an equality.", {'"eq"': '"ineq"'}
         ),
         wrong("capped_the_prices", "Your α stop at 1, but have no upper limit.", {"None)": "1)"}),
         wrong("stopped_short_of_the_maximum", "Other prices give a higher D.", {"(0, ": "(0.05, "}),
@@ -255,11 +253,7 @@ CATALOGUE = {
             "You compare with tol itself. The threshold should scale with the largest α.",
             {"tol * alpha.max()": "tol"},
         ),
-        wrong(
-            "ignored_tol",
-            "The threshold does not follow the argument tol.",
-            {"tol * alpha": "1e-4 * alpha"},
-        ),
+        wrong("ignored_tol", "The threshold ignores tol.", {"tol * alpha": "1e-4 * alpha"}),
         wrong(
             "returned_a_mask",
             "This is a True or False for every example. Return the positions of the Trues.",
@@ -387,7 +381,7 @@ CATALOGUE = {
         ),
         wrong(
             "got_only_the_intercept_wrong",
-            "β is right, but b is not. Does it come from the new multipliers?",
+            "β is right, but b is not. Use the new multipliers.",
             {"intercept_from_alpha(fresh, X_kept, y_kept)": "intercept_from_alpha(alpha, X, y)"},
         ),
         wrong(
