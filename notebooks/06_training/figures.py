@@ -7,7 +7,7 @@ import numpy as np
 
 from gradcheck import plots
 
-MOST_MISREAD = 20
+MOST_MISREAD = 10
 
 
 def bowl_paths(paths: Mapping[float, Sequence[float]]) -> None:

@@ -210,7 +210,7 @@ CATALOGUE = {
         wrong(
             "divided_zero_by_zero",
             "It is right except when both arrays are all zeros. They agree, so the error is 0.",
-            {"    if scale == 0:\n        return 0.0\n": ""},
+            {"0.0 if scale == 0 else ": ""},
         ),
         wrong(
             "took_the_length_of_the_sum",

@@ -84,7 +84,7 @@ CATALOGUE = {
         wrong(
             "dropped_the_penalty",
             "The result is what λ = 0 would give. Pass lam on.",
-            {"X, Y, lam)\n": "X, Y, 0)\n"},
+            {"shapes), X, Y, lam)": "shapes), X, Y, 0)"},
         ),
         wrong(
             "unrolled_down_the_columns",
@@ -191,8 +191,10 @@ CATALOGUE = {
         wrong(
             "left_the_gradient_to_scipy",
             "It evaluates the cost so often that SciPy must be estimating the gradient. See jac.",
-            {"minimize(cost_and_gradient,": "minimize(lambda t: cost_and_gradient(t)[0],"}
-            | {" jac=True,": ""},
+            {
+                "cost_and_gradient, theta, method": "lambda t: cost_and_gradient(t)[0], theta, method",
+                " jac=True,": "",
+            },
         ),
         wrong(
             "returned_the_cost",
