@@ -73,7 +73,7 @@ def _name_units(ax: Axes, names: Sequence[str]) -> None:
         ax.text(x, y, name, ha="center", va="center", fontsize=10, zorder=6)
 
 
-def _shade(ax: Axes, output: Gate, wanted: np.ndarray) -> None:
+def _shade(ax: Axes, output: Gate, wanted: ArrayLike) -> None:
     plots.decision_regions(ax, lambda X: output(*X.T) > 0.5, [(-0.3, -0.3), (1.3, 1.3)])
     plots.scatter_classes(ax, CORNERS, wanted, ["should be off", "should be on"])
     for points in ax.collections:
