@@ -41,6 +41,8 @@ def figure(
     """`plt.subplots` in the course's style. `size` is the whole figure's, in inches."""
     size = size or (1.5 + 4 * ncols, 0.5 + 3.5 * nrows)
     options: dict[str, Any] = {"figsize": size, "layout": "constrained"}
+    # This loads the backend. Inside rc_context, its switch to interactive mode would be undone.
+    plt.draw_if_interactive()
     with plt.rc_context(_STYLE):
         fig, axes = plt.subplots(nrows, ncols, **options | subplots_kwargs)
     for ax in fig.axes:

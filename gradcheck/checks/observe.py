@@ -146,7 +146,10 @@ def _evaluate(formula: Any, points: dict[str, np.ndarray]) -> np.ndarray:
         )
     if formula.has(sympy.Derivative, sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit):
         formula = formula.doit()
-    symbols = sorted(formula.free_symbols, key=str)
+    # Two symbols with one name, but declared differently, are the same to a student.
+    named = {symbol.name: symbol for symbol in formula.free_symbols}
+    formula = formula.xreplace({symbol: named[symbol.name] for symbol in formula.free_symbols})
+    symbols = sorted(named.values(), key=str)
     strangers = [symbol.name for symbol in symbols if symbol.name not in points]
     if strangers:
         raise NotAFormula(

@@ -70,6 +70,12 @@ _MEANINGS = [
         "For arrays there are np.where, &, |, np.maximum and np.minimum.",
     ),
     (
+        "passed_values_as_the_axis",
+        r"only integer scalar arrays can be converted",
+        "An array stands where an axis or a size belongs. np.max(a, b) takes b as the axis: the "
+        "larger of two, entry by entry, is np.maximum. To join arrays, pass them in one list.",
+    ),
+    (
         "masked_wrong_axis",
         r"boolean index did not match",
         "A True/False mask was applied along an axis of another length.",

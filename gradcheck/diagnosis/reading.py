@@ -93,7 +93,7 @@ def _with_outline(trial: Trial, found: Diagnosis) -> Diagnosis:
         return found
     facts = []
     if code.unused:
-        facts.append(f"never uses its argument {', '.join(code.unused)}")
+        facts.append(f"never uses {' or '.join(code.unused)}")
     if code.variables:
         facts.append(f"reads {', '.join(code.variables)} from the notebook, outside the function")
     mistake = found.mistake or ("ignored_an_argument" if code.unused else "")

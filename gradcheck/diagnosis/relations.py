@@ -76,6 +76,12 @@ def _varied(values: np.ndarray) -> bool:
     return np.unique(values.round(9)).size >= 3
 
 
+def _is_round(values: np.ndarray) -> bool:
+    """Between a few simple fractions, some simple relation nearly always holds."""
+    scaled = values * 25200
+    return bool(np.allclose(scaled, scaled.round(), rtol=0, atol=1e-4))
+
+
 def relations(residual: Residual) -> Iterator[Relation]:
     """Yield every relation that holds, the most telling first."""
     got, want = residual.select(residual.got), residual.select(residual.want)
@@ -89,10 +95,13 @@ def relations(residual: Residual) -> Iterator[Relation]:
     if residual.is_formula:
         yield from _symbolic(residual)
     named = {"2": 2.0, "1/2": 0.5} if residual.is_formula else candidates(residual.arguments)
+    if not _varied(want) and _is_round(want):
+        named = {"2": 2.0, "1/2": 0.5}
     yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
     for name, values in _arguments_shaped_like(residual):
         yield from _proportional(got - want, values, named, _term(name), _varied(values))
-    yield from _proportional(got - want, np.ones(got.size), named, _offset, _varied(want))
+    if _varied(want) or not _is_round(want):
+        yield from _proportional(got - want, np.ones(got.size), named, _offset, _varied(want))
     yield from _rearranged(residual)
     yield from _by_row_or_column(residual)
     if _varied(want) and _same(got, got[0]):
@@ -108,6 +117,7 @@ def _factor(name: str) -> Relation:
         advice = "Check where a sum over the examples is divided by their number: once, or never?"
     if name.startswith("−"):
         advice += " The sign is wrong too."
+    name = name.replace("−a constant", "a negative constant")
     return Relation("off_by_a_factor", f"{name} times the right value", advice)
 
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from gradcheck.checks.plain import to_plain, unchanged
+from gradcheck.checks.plain import unchanged
 from gradcheck.checks.trial import Diagnosis, Trial
 from gradcheck.diagnosis.constants import symbol
 from gradcheck.diagnosis.example import named_arguments
 from gradcheck.diagnosis.layout import Block, compares_values, paired_blocks
 from gradcheck.diagnosis.relations import Relation, Residual, relations
+
+Compared = tuple[Trial, list[Block]]
 
 # Each place is a mask, made from the shape of one array.
 _PLACES: dict[str, Any] = {
@@ -84,7 +87,7 @@ def _mask(place: str, shape: tuple[int, ...]) -> np.ndarray | None:
     return _PLACES[place](*np.indices(shape)) if len(shape) == 2 and place in _PLACES else None
 
 
-def _place(wrong: list[tuple[Trial, list[Block]]]) -> str:
+def _place(wrong: list[Compared]) -> str:
     """The rows or columns that hold all the errors, and little else."""
     errors = [
         ~trial.close(*blocks[n][1:])
@@ -103,7 +106,7 @@ def _place(wrong: list[tuple[Trial, list[Block]]]) -> str:
     return ""
 
 
-def _part(wrong: list[tuple[Trial, list[Block]]]) -> tuple[str, str]:
+def _part(wrong: list[Compared]) -> tuple[str, str]:
     """Which items of a list or tuple are wrong, if some are right."""
     trial, blocks = max(wrong, key=lambda pair: len(pair[1]))
     positions = _wrong_positions(trial, blocks)
@@ -142,36 +145,54 @@ def _place_advice(trial: Trial, place: str, relation: Relation | None) -> str:
 def _features(trial: Trial) -> Iterator[tuple[str, str]]:
     """Ways in which an input is special, each with advice for an answer that needs it to be."""
     for name, value in named_arguments(trial).items():
-        if isinstance(value, int | float) and value in (0, 1):
-            yield f"when {name} = {value:g}", f"Look at where and how you use {symbol(name)}."
-        if isinstance(value, np.ndarray) and value.ndim == 2 and len(value) == 1:
-            yield f"when {name} has one row", "Look at how the rows are combined."
+        if name == "lam" and value == 0:
+            yield "when lam = 0", "Look at the penalty."
         if name == "Thetas" and len(value) <= 2:
             yield "with at most one hidden layer", "Look at how your loop passes between layers."
+        if isinstance(value, np.ndarray) and value.ndim == 2:
+            for size, unit in zip(value.shape, ("row", "column"), strict=True):
+                if size == 1:
+                    yield f"when there is only one {unit}", f"Look at how the {unit}s are combined."
 
 
-def _condition(compared: list[tuple[Trial, list[Block]]]) -> tuple[str, str]:
-    """A feature that every passed trial has, and no failed one."""
+def _condition(compared: list[Compared]) -> tuple[str, str]:
+    """What sets the passed trials apart from the failed ones, if only one thing does."""
     passed = [dict(_features(trial)) for trial, _ in compared if trial.passed]
     failed = [dict(_features(trial)) for trial, _ in compared if not trial.passed]
-    for feature, advice in passed[0].items() if passed else ():
-        if all(feature in one for one in passed) and not any(feature in one for one in failed):
-            return feature, advice
+    telling = [
+        (feature, advice)
+        for feature, advice in (passed[0].items() if passed else ())
+        if all(feature in one for one in passed) and not any(feature in one for one in failed)
+    ]
+    if len(telling) == 1:
+        return telling[0]
+    for _, _, name, value in _controlled_pairs(compared):
+        if value in (0, 1) and all(
+            named_arguments(t).get(name) != value for t, _ in compared if not t.passed
+        ):
+            return f"when {name} = {value:g}", f"Look at where and how you use {symbol(name)}."
     return "", ""
 
 
-def _term_relation(compared: list[tuple[Trial, list[Block]]]) -> Relation | None:
+def _controlled_pairs(compared: list[Compared]) -> Iterator[tuple[Compared, Compared, str, float]]:
+    """A passed and a failed trial that differ in one number alone, with its name and first value."""
+    for base, other in product(compared, repeat=2):
+        if base[0].passed and other[1] and not other[0].passed:
+            old, new = named_arguments(base[0]), named_arguments(other[0])
+            names = [name for name in old | new if not unchanged(old.get(name), new.get(name))]
+            if len(names) == 1 and isinstance(old.get(names[0]), int | float):
+                yield base, other, names[0], old[names[0]]
+
+
+def _term_relation(compared: list[Compared]) -> Relation | None:
     """Subtract the result at λ = 0, say, to compare the penalty term on its own."""
-    for base, base_blocks in (pair for pair in compared if pair[0].passed):
-        for trial, blocks in (pair for pair in compared if not pair[0].passed):
-            pairs = zip(to_plain(base.args), to_plain(trial.args), strict=False)
-            differing = [old for old, new in pairs if not unchanged(old, new)]
-            if blocks and len(differing) == 1 and np.ndim(differing[0]) == 0 and not differing[0]:
-                terms = [
-                    (label, got - rest, want - rest)
-                    for (label, got, want), (_, _, rest) in zip(blocks, base_blocks, strict=True)
-                ]
-                return next(relations(_residual(replace(trial, rtol=0), terms, "")), None)
+    for (_, base), (trial, blocks), _, value in _controlled_pairs(compared):
+        if value == 0:
+            terms = [
+                (label, got - rest, want - rest)
+                for (label, got, want), (_, _, rest) in zip(blocks, base, strict=True)
+            ]
+            return next(relations(_residual(replace(trial, rtol=0), terms, "")), None)
     return None
 
 

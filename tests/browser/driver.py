@@ -141,7 +141,7 @@ class Lab:
 
 
 @contextmanager
-def running_lab(root):
+def running_lab(root, browser=None):
     """JupyterLab on loopback, with settings of its own that go when it stops."""
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -149,9 +149,10 @@ def running_lab(root):
         server = _start_server(root, home, token)
         stack.callback(server.wait, TIMEOUT_S)
         stack.callback(server.terminate)
-        playwright = stack.enter_context(sync_playwright())
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
-        stack.callback(browser.close)
+        if browser is None:
+            playwright = stack.enter_context(sync_playwright())
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
+            stack.callback(browser.close)
         yield Lab(Path(root), _address(server, home), token, browser)
 
 

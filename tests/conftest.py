@@ -1,0 +1,57 @@
+import contextlib
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import ROOT, SAMPLE, gradcheck
+
+from autograder.marking import Marker
+from autograder.sandbox.launcher import ONE_THREAD, Sandbox
+from autograder.source import Source
+from gradcheck.runner.notebook import read_cells
+
+# nbgrader looks for its own tools, and for the kernel, on PATH.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+os.environ.update(ONE_THREAD)
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """A built course of one small lesson. Copy it before changing it."""
+    root = tmp_path_factory.mktemp("sample") / "course"
+    shutil.copytree(ROOT / "tests/sample_course", root)
+    shutil.copy(ROOT / "nbgrader_config.py", root)
+    gradcheck("build", cwd=root)
+    return root
+
+
+@pytest.fixture
+def own_course(course, tmp_path):
+    return shutil.copytree(course, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def sample(course):
+    return Source.read(course / "solutions" / SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    with contextlib.closing(Sandbox().launcher()) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def mark(sample, launcher):
+    """Marks a notebook of the sample lesson, in the sandbox."""
+    marker = Marker(sample, launcher)
+    return lambda notebook, **how: marker.mark(read_cells(json.dumps(notebook).encode()), **how)

@@ -1,0 +1,142 @@
+"""`build`, `lab` and `check`, and what every command says about a user's mistakes."""
+
+import json
+import os
+import socket
+import zipfile
+
+import pytest
+from support import SAMPLE, cell_of, gradcheck, nbgrader, save, solved
+
+from autograder.blanks import blanked, unmarked
+from gradcheck.workspace import prepare
+
+WRONG = "def softplus(z):\n    return np.log(1 + np.exp(-z))"
+
+
+@pytest.mark.parametrize(
+    ("solution", "blank"),
+    [
+        ("a = b + 1  # SOLUTION", "a = todo()"),
+        ("a[1:] += (\n    b\n)  # SOLUTION: one row", "a[1:] += todo()  # one row"),
+        (
+            "def f():\n    return [  # SOLUTION\n        1,\n    ]\nf()",
+            "def f():\n    return todo()\nf()",
+        ),
+        ("rows.insert(0, b)  # SOLUTION", "rows.insert(0, todo())"),
+        ("if a:\n    ### BEGIN SOLUTION\n    b()\n    ### END SOLUTION", "if a:\n    todo()"),
+        ("a = b - c  # PLANTED: a = c - b", "a = c - b"),
+    ],
+)
+def test_blanks(solution, blank):
+    assert blanked(solution) == blank
+    assert "SOLUTION" not in unmarked(solution)
+    assert "PLANTED" not in unmarked(solution)
+
+
+def replace_in(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("mistakes.py", '"axis=0"', '"axis=-1"', "summed_columns earns full marks"),
+        ("mistakes.py", '"u * u"', '"u * 2"', "refuses the right answer as_a_product"),
+        ("mistakes.py", '{"np.log(": "np.log10("}', '{"(z))": "(-z))"}', "not diagnosed as itself"),
+        ("mistakes.py", '{"*": "+"}', '{"?": "+"}', "must occur once"),
+        ("sample.ipynb", "0.3 * 0.3  # SOLUTION", "0.3 * 0.3", "the blank must earn nothing"),
+        ("sample.ipynb", "expect=np.log(2)", "expect=1", "refuses the solution"),
+    ],
+)
+def test_build_refuses_a_lesson_that_it_cannot_prove(own_course, file, old, new, complaint):
+    replace_in(own_course / "solutions" / SAMPLE / file, old, new)
+    assert complaint in gradcheck("build", cwd=own_course, ok=False).stderr
+
+
+def test_build_notices_a_stale_notebook_and_spares_one_with_work_in_it(own_course, sample):
+    replace_in(own_course / "solutions" / SAMPLE / "sample.ipynb", "That is the end", "Goodbye")
+    assert "out of date" in gradcheck("build", "--check", cwd=own_course, ok=False).stderr
+    worked = save(own_course / "notebooks" / SAMPLE / "sample.ipynb", solved(sample))
+    assert "Someone has worked in" in gradcheck("build", cwd=own_course, ok=False).stderr
+    assert json.loads(worked.read_text()) == solved(sample)
+
+
+def test_stock_nbgrader_releases_what_build_does(own_course):
+    def released():
+        return {path.name: path.read_bytes() for path in own_course.glob("notebooks/*/*")}
+
+    built = released()
+    nbgrader("generate_assignment", SAMPLE, "--force", cwd=own_course)
+    assert released() == built
+    validating = ["validate", f"solutions/{SAMPLE}/sample.ipynb"]
+    assert "passes all the tests" in nbgrader(*validating, cwd=own_course).stdout
+
+
+def test_lab_never_overwrites_work_and_announces_a_newer_lesson(own_course, sample, tmp_path):
+    work, released = tmp_path / "work", own_course / "notebooks"
+    assert prepare(work, released) == []
+    assert f"{SAMPLE}/sample.ipynb" in (work / "contents.ipynb").read_text()
+    mine = save(work / SAMPLE / "sample.ipynb", solved(sample))
+    assert prepare(work, released) == []
+    replace_in(own_course / "solutions" / SAMPLE / "sample.ipynb", "That is the end", "Goodbye")
+    gradcheck("build", cwd=own_course)
+    (message,) = prepare(work, released)
+    assert f"A newer {SAMPLE}" in message
+    assert json.loads(mine.read_text()) == solved(sample)
+    assert "Goodbye" in next(work.glob(f"{SAMPLE}/version-*/sample.ipynb")).read_text()
+
+
+def test_check_passes_only_when_every_visible_test_does(own_course, sample):
+    save(own_course / "work" / SAMPLE / "sample.ipynb", solved(sample))
+    said = gradcheck("check", cwd=own_course).stdout
+    assert "8 of 8 exercises pass" in said
+    assert "Hidden tests remain" in said
+    notebook = solved(sample, softplus=WRONG)
+    cell_of(notebook, "twice")["source"] = "import os\ndef twice(f, x): os._exit(0)"
+    said = gradcheck(
+        "check", save(own_course / "x.ipynb", notebook), cwd=own_course, ok=False
+    ).stdout
+    for expected in ("sign in the exponent", "relies on softplus", "crashes Python", "4 of 8"):
+        assert expected in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["grade", "nowhere"], "nowhere: no such file"),
+        (["grade", "empty.zip"], "empty.zip"),
+        (["grade", "notebooks", "--out", "a_file/out"], "a_file/out: Not a directory"),
+        (["grade"], "holds no results"),
+        (["grade", "notebooks", "--scheduler", "not-an-address://"], "No Dask scheduler"),
+        (["build", "42"], "There is no lesson '42'"),
+        (["check", "nowhere.ipynb"], "nowhere.ipynb: No such file"),
+        (["check", "a_file"], "not a notebook"),
+        (["lab", "a_file"], "Not a directory"),
+        (["lab", "notebooks"], "holds the course itself"),
+        (["export", "a_file"], "holds no results"),
+        (["deadline", "90", "--due", "soon", "--timezone", "UTC"], "Cannot read the time"),
+        (["deadline", "90", "--due", "2027-01-01", "--timezone", "Mars"], "Unknown time zone"),
+    ],
+)
+def test_a_users_mistake_gets_one_line(own_course, arguments, cause):
+    zipfile.ZipFile(own_course / "empty.zip", "w").close()
+    (own_course / "a_file").write_text("text")
+    (line,) = gradcheck(*arguments, cwd=own_course, ok=False).stderr.splitlines()
+    assert cause in line
+
+
+def test_a_port_in_use_gets_one_line(own_course):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        (line,) = gradcheck("lab", "--port", port, cwd=own_course, ok=False).stderr.splitlines()
+    assert f"Port {port} is in use" in line
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
+def test_an_unwritable_folder_gets_one_line(own_course):
+    (own_course / "locked").mkdir(mode=0o500)
+    failed = gradcheck("grade", "notebooks", "--out", "locked", cwd=own_course, ok=False)
+    assert failed.stderr.count("\n") == 1
+    assert "Permission denied" in failed.stderr

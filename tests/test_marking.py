@@ -1,0 +1,116 @@
+"""Follow-through, hidden tests, written answers and shortcuts."""
+
+import pytest
+from support import ESSAY, SAMPLE_POINTS, cell_of, code, index_of, solved
+
+from benchmarks.classes import submission
+
+WRONG = "def softplus(z):\n    return z"
+
+
+def lost(marks):
+    return [name for name, result in marks.exercises.items() if result.failure]
+
+
+@pytest.mark.parametrize(
+    ("changes", "dependent"),
+    [
+        ({"softplus": WRONG}, "row_totals"),
+        ({"softplus": ""}, "row_totals"),
+        ({"slope": "u, v = sp.symbols('u v')\nslope = u * v"}, "doubled"),
+        ({"twice": "def twice(f, x): return f(x)"}, "shifted"),
+    ],
+    ids=["function", "missing", "formula", "function that takes a function"],
+)
+def test_a_mistake_costs_marks_once(mark, sample, changes, dependent):
+    notebook = solved(sample, **changes)
+    assert lost(mark(notebook)) == [*changes]
+    assert lost(mark(notebook, follow_through=False)) == [*changes, dependent]
+
+
+def test_a_second_mistake_is_diagnosed_as_if_the_first_were_mended(mark, sample):
+    columns = sample.solutions["row_totals"].replace("axis=1", "axis=0")
+    marks = mark(solved(sample, softplus=WRONG, row_totals=columns))
+    assert marks.exercises["row_totals"].outcome.mistake == "summed_columns"
+
+
+def test_two_mistakes_that_cancel_keep_the_better_mark(mark, sample):
+    doubled = "def softplus(z): return 2 * np.logaddexp(0, z)"
+    halved = "def row_totals(Z): return softplus(Z).sum(axis=1) / 2"
+    assert lost(mark(solved(sample, softplus=doubled, row_totals=halved))) == ["softplus"]
+
+
+def test_a_stand_in_holds_no_reference_code(mark, sample):
+    """The answer is right only if it cannot find the solution's calls in what it was given."""
+    prying = (
+        "def row_totals(Z):\n"
+        "    assert 'exp' not in softplus.__code__.co_names\n"
+        "    return softplus(Z).sum(axis=1)"
+    )
+    formula = "assert '**' not in str(slope)\ndoubled = 2 * slope if '**' not in str(slope) else 0"
+    wrong_slope = "u, v = sp.symbols('u v')\nslope = u"
+    notebook = solved(sample, softplus=WRONG, row_totals=prying, slope=wrong_slope, doubled=formula)
+    assert lost(mark(notebook)) == ["softplus", "slope"]
+
+
+def test_only_earlier_exercises_are_stood_in_for(mark, sample):
+    notebook = solved(sample, softplus="def softplus(z): return row_totals(z)", row_totals="")
+    assert lost(mark(notebook)) == ["softplus", "row_totals"]
+
+
+def test_hidden_inputs_cannot_be_passed_on(mark, sample):
+    hoarding = (
+        "seen = []\ndef softplus(z):\n    seen.append(np.copy(z)); print(z)\n"
+        "    if np.shape(z) == (2, 3): raise type(f'E{z[0, 0]}', (Exception,), {})(str(z))\n"
+        "    return np.logaddexp(0, z)"
+    )
+    telling = "def twice(f, x): raise ValueError([z for z in seen if z.shape == (2, 3)])"
+    marks = mark(solved(sample, softplus=hoarding, twice=telling))
+    assert "hidden" in marks.exercises["softplus"].outcome.message
+    assert "1.23456" not in marks.to_json()
+
+
+def test_a_shortcut_is_flagged_not_refused(mark, sample):
+    marks = mark(solved(sample, slope="u, v = sp.symbols('u v')\nslope = sp.diff(u**3 * v, u)"))
+    assert (marks.score, marks.flags) == (SAMPLE_POINTS, ["slope uses a library shortcut (diff)"])
+
+
+def test_the_blank_is_not_attempted(mark, sample):
+    marks = mark(submission(sample, {}))
+    assert {result.outcome.status for result in marks.exercises.values()} == {"not attempted"}
+    assert (marks.score, marks.essays) == (0, {ESSAY: ""})
+
+
+def _in_a_new_cell(notebook):
+    notebook["cells"].insert(index_of(notebook, ESSAY) + 1, code("Mine.", "markdown"))
+
+
+def _in_a_code_cell(notebook):
+    notebook["cells"][index_of(notebook, ESSAY)] = code("Mine.")
+
+
+def _after_the_question(notebook):
+    at = index_of(notebook, ESSAY)
+    notebook["cells"][at - 1]["source"] += "\n\nMine."
+    del notebook["cells"][at]
+
+
+def _beside_the_stub(notebook):
+    cell_of(notebook, ESSAY)["source"] += "\nMine."
+
+
+@pytest.mark.parametrize(
+    "edit", [_in_a_new_cell, _in_a_code_cell, _after_the_question, _beside_the_stub]
+)
+def test_a_written_answer_is_found(mark, sample, edit):
+    notebook = submission(sample, {})
+    edit(notebook)
+    assert mark(notebook).essays == {ESSAY: "Mine."}
+
+
+def test_a_written_answer_that_may_be_elsewhere_is_not_a_zero(mark, sample):
+    notebook = submission(sample, {})
+    notebook["cells"].append(code("Here is my answer to the question.", "markdown"))
+    marks = mark(notebook)
+    assert marks.essays == {ESSAY: None}
+    assert marks.other_cells == [("markdown", "Here is my answer to the question.")]
