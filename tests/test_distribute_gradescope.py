@@ -24,7 +24,7 @@ def packed(course, tmp_path_factory):
     root = shutil.copytree(course, tmp_path_factory.mktemp("gradescope") / "course")
     # A second lesson that defines every name of the first, as a later one may.
     other = nbformat.read(root / "solutions" / SAMPLE / "sample.ipynb", 4)
-    other.cells[1].sample = other.cells[1].sample.replace(SAMPLE, "91_later")
+    other.cells[1].source = other.cells[1].source.replace(SAMPLE, "91_later")
     save(root / "notebooks" / "91_later" / "later.ipynb", other)
     own, path = Course(root / "solutions", root / "notebooks"), root / "autograder.zip"
     return path, " ".join(write_autograder(own, "sample", path))
