@@ -192,7 +192,7 @@ CATALOGUE = {
             "left_the_gradient_to_scipy",
             "It evaluates the cost so often that SciPy must be estimating the gradient. See jac.",
             {
-                "cost_and_gradient, theta, method": "lambda t: cost_and_gradient(t)[0], theta, method",
+                "cost_and_gradient, theta, m": "lambda t: cost_and_gradient(t)[0], theta, m",
                 " jac=True,": "",
             },
         ),
