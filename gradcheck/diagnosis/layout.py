@@ -84,7 +84,7 @@ def _read_parts(trial: Trial, got: Any, want: Any, label: str) -> Diagnosis | No
             "There is an extra item at the end; the others are right.": (got[:-1], want),
         }
         advice = _first_agreeing(trial, cuts) or "Check where your loop starts and stops."
-        finding = f"{subject} has {len(got)} items, but should have {len(want)}."
+        finding = f"{subject} has length {len(got)}, but should have length {len(want)}."
         return Diagnosis("returned_wrong_count", finding, advice)
     if not trial.agrees(got, want) and trial.agrees(got[::-1], want):
         finding = f"{subject} holds its items in reverse order."

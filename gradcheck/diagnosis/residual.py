@@ -108,13 +108,14 @@ def _place(wrong: list[Compared]) -> str:
 
 def _part(wrong: list[Compared]) -> tuple[str, str]:
     """Which items of a list or tuple are wrong, if some are right."""
-    trial, blocks = max(wrong, key=lambda pair: len(pair[1]))
+    trial, blocks = wrong[0]
     positions = _wrong_positions(trial, blocks)
     if any(len(_wrong_positions(t, b)) == len(b) > 1 for t, b in wrong) or len(blocks) == 1:
         return "", ""
     if any(len(b) == len(blocks) and _wrong_positions(t, b) != positions for t, b in wrong):
         return "", ""
-    labels = " and ".join(f"result{blocks[n][0]}" for n in positions)
+    *others, last = (f"result{blocks[n][0]}" for n in positions)
+    labels = f"{', '.join(others)} and {last}" if others else last
     if len(blocks) > 2 and positions == list(range(len(positions))):
         return labels, (
             "The end of the list is right, so going backwards the first fault is in the step "
@@ -139,7 +140,7 @@ def _place_advice(trial: Trial, place: str, relation: Relation | None) -> str:
     if "Thetas" in named_arguments(trial) and trial.kind == "gradient" and place == "column 0":
         penalised = relation and "λ" in relation.text
         return "Should the bias be penalised?" if penalised else "Column 0 belongs to the bias."
-    return "" if relation else f"Check the slices and ranges that decide what goes into {place}."
+    return "" if relation else f"Look at what is computed for {place} and not for the rest."
 
 
 def _features(trial: Trial) -> Iterator[tuple[str, str]]:
@@ -148,7 +149,8 @@ def _features(trial: Trial) -> Iterator[tuple[str, str]]:
         if name == "lam" and value == 0:
             yield "when lam = 0", "Look at the penalty."
         if name == "Thetas" and len(value) <= 2:
-            yield "with at most one hidden layer", "Look at how your loop passes between layers."
+            depth = "no hidden layer" if len(value) == 1 else "one hidden layer"
+            yield f"with {depth}", "Look at how your loop passes from layer to layer."
         if isinstance(value, np.ndarray) and value.ndim == 2:
             for size, unit in zip(value.shape, ("row", "column"), strict=True):
                 if size == 1:
@@ -168,19 +170,21 @@ def _condition(compared: list[Compared]) -> tuple[str, str]:
         return telling[0]
     for _, _, name, value in _controlled_pairs(compared):
         if value in (0, 1) and all(
-            named_arguments(t).get(name) != value for t, _ in compared if not t.passed
+            not unchanged(value, named_arguments(t).get(name)) for t, _ in compared if not t.passed
         ):
             return f"when {name} = {value:g}", f"Look at where and how you use {symbol(name)}."
     return "", ""
 
 
 def _controlled_pairs(compared: list[Compared]) -> Iterator[tuple[Compared, Compared, str, float]]:
-    """A passed and a failed trial that differ in one number alone, with its name and first value."""
+    """A passed and a failed trial that differ in just one number, and its name and old value."""
     for base, other in product(compared, repeat=2):
         if base[0].passed and other[1] and not other[0].passed:
             old, new = named_arguments(base[0]), named_arguments(other[0])
             names = [name for name in old | new if not unchanged(old.get(name), new.get(name))]
-            if len(names) == 1 and isinstance(old.get(names[0]), int | float):
+            if len(names) == 1 and all(
+                isinstance(x.get(names[0]), int | float) for x in (old, new)
+            ):
                 yield base, other, names[0], old[names[0]]
 
 
