@@ -12,6 +12,7 @@ from gradcheck.errors import UserError
 
 try:
     import distributed
+    from distributed.comm import parse_address, registry
 except ImportError:
     raise UserError("--scheduler needs Dask: install this project's [cluster] extra.") from None
 
@@ -50,6 +51,7 @@ class _Pending:
 class ClusterPool:
     def __init__(self, rules: Rules, address: str) -> None:
         try:
+            registry.get_backend(parse_address(address)[0])
             self._client = distributed.Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError):
             raise UserError(f"No Dask scheduler answers at {address}.") from None

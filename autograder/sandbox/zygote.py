@@ -5,6 +5,7 @@ It has imported the libraries, and has never held a solution, a test or a submis
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import resource
@@ -26,6 +27,7 @@ from gradcheck.runner import child
 from gradcheck.runner.launcher import cap_memory, preload
 
 MAX_FILES = 256
+MAX_DESCRIPTORS = 64
 _WATCH_MS = 50
 
 
@@ -136,7 +138,8 @@ class Zygote:
             listeners = self.confine()
             socket.send_fds(confined, [b"confined"], listeners)
             os.closerange(3, channel.fileno())
-            os.closerange(channel.fileno() + 1, 256)
+            # Past the limit, Python 3.13 would call closefrom, which aborts when confined.
+            os.closerange(channel.fileno() + 1, MAX_DESCRIPTORS)
             child.serve(channel, self.limits.output_kb << 10)
         except OSError as error:
             confined.send(str(error).encode()[:200])
@@ -152,7 +155,7 @@ class Zygote:
         cap_memory(self.limits.memory_mb, self.size)
         for kind, limit in (
             (resource.RLIMIT_FSIZE, self.limits.disk_mb << 20),
-            (resource.RLIMIT_NOFILE, 64),
+            (resource.RLIMIT_NOFILE, MAX_DESCRIPTORS),
             (resource.RLIMIT_CORE, 0),
         ):
             resource.setrlimit(kind, (limit, limit))
@@ -170,6 +173,7 @@ class Zygote:
 
 def _warm_up() -> None:
     """Libraries load parts of themselves on first use. Pay for that once, not in every child."""
+    importlib.import_module("gradcheck.checks.checker")
     np.unique(np.random.default_rng(0).random(2))
     if "sympy" in sys.modules:
         import sympy

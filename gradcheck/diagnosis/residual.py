@@ -146,9 +146,9 @@ def _place_advice(trial: Trial, place: str, relation: Relation | None) -> str:
 def _features(trial: Trial) -> Iterator[tuple[str, str]]:
     """Ways in which an input is special, each with advice for an answer that needs it to be."""
     for name, value in named_arguments(trial).items():
-        if name == "lam" and value == 0:
+        if name == "lam" and unchanged(0.0, value):
             yield "when lam = 0", "Look at the penalty."
-        if name == "Thetas" and len(value) <= 2:
+        if name == "Thetas" and isinstance(value, list) and len(value) <= 2:
             depth = "no hidden layer" if len(value) == 1 else "one hidden layer"
             yield f"with {depth}", "Look at how your loop passes from layer to layer."
         if isinstance(value, np.ndarray) and value.ndim == 2:
