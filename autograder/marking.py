@@ -5,14 +5,17 @@ import json
 import signal
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+import numpy as np
 
 from autograder import inspection
 from autograder.results import ExerciseResult, Marks, TestResult
 from autograder.source import Source
 from gradcheck.checks.answer_key import AnswerKey
 from gradcheck.checks.checker import Test
+from gradcheck.checks.formulas import values_at
 from gradcheck.checks.trial import Diagnosis, Verdict
 from gradcheck.runner import child
 from gradcheck.runner.channel import out_of_time
@@ -21,7 +24,7 @@ from gradcheck.runner.launcher import Launcher
 from gradcheck.runner.lesson import points_of
 from gradcheck.runner.notebook import Cell
 from gradcheck.runner.plan import Plan
-from gradcheck.runner.process import LESSON_MODULE, StudentProcess
+from gradcheck.runner.process import StudentProcess
 
 Verdicts = dict[str, Verdict]
 _ENDS_THE_PROCESS = ("ran_too_long", "crashed_python")
@@ -152,15 +155,16 @@ def _annotated(verdict: Verdict, note: str) -> Verdict:
 
 class _OpaqueFormula:
     def __init__(self, name: str, formula: Any) -> None:
-        import sympy
-
         symbols = sorted(formula.free_symbols, key=str)
-        function = sympy.lambdify(symbols, formula, "math")
-        function.__module__ = LESSON_MODULE
-        self._parts = (name, symbols, function)
+        self._parts = (name, symbols, partial(_formula_at, formula, list(map(str, symbols))))
 
     def __reduce__(self) -> tuple:
         return child.opaque_formula, self._parts
+
+
+def _formula_at(formula: Any, symbols: list[str], *values: Any) -> np.ndarray:
+    columns = np.broadcast_arrays(*map(np.atleast_1d, values))
+    return values_at(formula, dict(zip(symbols, columns, strict=True))).squeeze()[()]
 
 
 def _stand_in(name: str, reference: Any) -> Any:

@@ -13,6 +13,7 @@ from test_wire import PLAIN
 from gradcheck.checks.answer_key import AnswerKey, read_record
 from gradcheck.checks.checker import Checks
 from gradcheck.checks.differences import estimate_gradient
+from gradcheck.diagnosis import UNEXPLAINED
 from gradcheck.errors import CheckError, WrongAnswer
 
 RNG = np.random.RandomState(0)
@@ -178,6 +179,7 @@ def test_any_result_gets_a_verdict(result, expected):
     verdict = verdict_on(lambda check: check.returns(lambda X: result, X, expect=expected))
     assert verdict.passed or verdict.message
     assert "It stops with" not in verdict.message
+    assert UNEXPLAINED not in verdict.message
 
 
 @pytest.fixture

@@ -18,11 +18,9 @@ import time
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
 import psutil
 
 from autograder.sandbox.launcher import Sandbox
-from gradcheck.checks.observe import evaluate
 from gradcheck.runner import child
 from gradcheck.runner.launcher import cap_memory, preload
 
@@ -173,14 +171,13 @@ class Zygote:
 
 def _warm_up() -> None:
     """Libraries load parts of themselves on first use. Pay for that once, not in every child."""
-    importlib.import_module("gradcheck.checks.checker")
-    np.unique(np.random.default_rng(0).random(2))
+    for module in ("gradcheck.checks.checker", "numpy.random", "numpy.ma"):
+        importlib.import_module(module)
     if "sympy" in sys.modules:
         import sympy
 
         x, y = sympy.symbols("x y")
-        formula = (sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2).subs(y, x)
-        evaluate(formula, {"x": np.ones(2)})
+        sympy.Matrix([sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2])
 
 
 def _was_killed(pid: int) -> bool:

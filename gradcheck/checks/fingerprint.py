@@ -3,6 +3,7 @@
 A fingerprint holds no code and cannot be turned back into the values that it summarises.
 """
 
+import functools
 import re
 from typing import Any
 
@@ -18,6 +19,7 @@ _GRID = 4
 _SAME = 1e-7
 
 
+@functools.lru_cache(maxsize=16)
 def fingerprint(trial: Trial) -> Fingerprint:
     """Return a label, which must match exactly, followed by sums, which must match closely."""
     seen = trial.observation

@@ -1,6 +1,5 @@
 """Everything that touches a student's own objects: call them, and report in plain data."""
 
-import contextlib
 import copy
 import dis
 import inspect
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from gradcheck.checks.formulas import NotAFormula, values_at
 from gradcheck.checks.plain import to_plain, unchanged
 from gradcheck.errors import NotAttempted
 
@@ -119,50 +119,11 @@ def evaluate(formula: Any, points: dict[str, np.ndarray]) -> Observation:
     if isinstance(formula, Remote):
         return formula.evaluate(points)
     try:
-        return Observation(_evaluate(formula, points))
+        return Observation(values_at(formula, points))
     except NotAFormula as problem:
         return Observation(raised=Raised("NotAFormula", str(problem)))
     except Exception as error:
         return Observation(raised=Raised.of(error))
-
-
-class NotAFormula(Exception):
-    """The answer cannot be read as an expression in the given symbols."""
-
-
-def _evaluate(formula: Any, points: dict[str, np.ndarray]) -> np.ndarray:
-    import sympy
-
-    if isinstance(formula, list | tuple | sympy.MatrixBase | np.ndarray):
-        return np.array([_evaluate(entry, points) for entry in formula])
-    if isinstance(formula, int | float | np.number):
-        formula = sympy.Float(float(formula))
-    if isinstance(formula, sympy.Equality):
-        raise NotAFormula("It is an equation. Give only the right-hand side.")
-    if not isinstance(formula, sympy.Expr):
-        raise NotAFormula(
-            f"It is a {type(formula).__name__}. Write an expression in the given symbols, "
-            "with no quotes around it."
-        )
-    if formula.has(sympy.Derivative, sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit):
-        formula = formula.doit()
-    # Two symbols with one name, but declared differently, are the same to a student.
-    named = {symbol.name: symbol for symbol in formula.free_symbols}
-    formula = formula.xreplace({symbol: named[symbol.name] for symbol in formula.free_symbols})
-    symbols = sorted(named.values(), key=str)
-    strangers = [symbol.name for symbol in symbols if symbol.name not in points]
-    if strangers:
-        raise NotAFormula(
-            f"It still contains {', '.join(strangers)}. Write it in terms of {', '.join(points)}."
-        )
-    # SymPy's NumPy back end takes longer to load than a whole check may.
-    function = sympy.lambdify(symbols, formula, "math", docstring_limit=0)
-    values = np.full(len(next(iter(points.values()))), np.nan)
-    for n in range(len(values)):
-        with contextlib.suppress(ArithmeticError, ValueError):
-            value = complex(function(*(points[symbol.name][n].item() for symbol in symbols)))
-            values[n] = np.nan if abs(value.imag) > 1e-12 else value.real
-    return values
 
 
 def outline(answer: Any) -> Outline:

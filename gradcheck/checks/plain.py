@@ -117,6 +117,8 @@ def digest(value: Any) -> str:
         if array is None:
             hasher.update(repr(leaf).encode(errors="replace"))
         else:
-            rounded = np.nan_to_num(np.round(np.arcsinh(array), 6)) + 0.0
+            rounded = np.arcsinh(array).round(6) + 0.0
+            if not np.isfinite(rounded).all():
+                rounded = np.nan_to_num(rounded)
             hasher.update(repr(array.shape).encode() + rounded.astype("<f8").tobytes())
     return hasher.hexdigest()

@@ -14,7 +14,7 @@ Status = Literal["passed", "not attempted", "wrong"]
 UNSPECIFIED: Any = object()
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """One use of an answer within a test. `expected` is UNSPECIFIED if nothing was compared."""
 

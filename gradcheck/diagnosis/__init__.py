@@ -11,6 +11,7 @@ from gradcheck.diagnosis.exceptions import read_exception
 from gradcheck.diagnosis.reading import read_failure
 
 UNCHANGED = "not_attempted"
+UNEXPLAINED = "The result is not the expected one."
 
 
 def conclude(
@@ -26,7 +27,7 @@ def conclude(
         if error and error.kind in ("NotAttempted", "Undefined"):
             return _unattempted(exercise, error, trials)
     if failed:
-        found = replace(read_failure(trials), example=example(failed[0]))
+        found = _explained(trials, failed[0])
     elif stated:
         is_symptom = known and known.mistake != stated.mistake
         found = Diagnosis(finding=stated.advice) if is_symptom else stated
@@ -39,6 +40,14 @@ def conclude(
         found = replace(found, mistake=known.mistake, advice=known.advice)
     output = digest([fingerprint(trial) for trial in trials])
     return Verdict("wrong", found, output=output)
+
+
+def _explained(trials: list[Trial], first_failed: Trial) -> Diagnosis:
+    try:
+        return replace(read_failure(trials), example=example(first_failed))
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        # The verdict is already settled, so a result too strange to read must not hold up a mark.
+        return Diagnosis(finding=UNEXPLAINED)
 
 
 def waits_for(exercise: str, earlier: str) -> Verdict:

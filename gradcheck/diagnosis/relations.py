@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,9 @@ _FACTOR_ADVICE = "Something is multiplied or divided once too often, or once too
 
 
 def _same(a: Any, b: Any) -> bool:
-    return bool(np.allclose(a, b, rtol=1e-4, atol=1e-8 * min(1.0, np.abs(b).max(initial=0))))
+    size = np.abs(b)
+    floor = 1e-8 * min(1.0, size.max(initial=0))
+    return bool(((np.abs(a - b) <= floor + 1e-4 * size) & (size < np.inf)).all())
 
 
 def _varied(values: np.ndarray) -> bool:
@@ -169,14 +172,19 @@ def _symbolic(residual: Residual) -> Iterator[Relation]:
     symbols = residual.arguments
     factors = monomials(symbols) | {f"(1 − {name})": 1 - value for name, value in symbols.items()}
     factors |= {f"1/(1 − {name})": 1 / (1 - value) for name, value in symbols.items()}
-    for name, value in factors.items():
-        for sign, prefix in ((1, ""), (-1, "−")):
-            if _same(got, sign * value * want):
-                text = f"{prefix}{name} times the right value"
-                yield Relation("off_by_a_factor", text, "Follow each factor through your working.")
-            elif _same(got - want, sign * value):
-                advice = "A term is missing, extra, or has the wrong sign."
-                yield Relation("off_by_a_term", f"off by {prefix}{name}", advice)
+    signed = factors | {f"−{name}": -value for name, value in factors.items()}
+    values = np.array(list(signed.values())).reshape(len(signed), *[1] * (got.ndim - 1), -1)
+    for guesses, mistake, text, advice in (
+        (
+            values * want,
+            "off_by_a_factor",
+            "{} times the right value",
+            "Follow each factor through.",
+        ),
+        (values + want, "off_by_a_term", "off by {}", "A term is missing, extra or mis-signed."),
+    ):
+        fits = np.isclose(guesses, got, rtol=1e-7, atol=1e-12).reshape(len(signed), -1).all(axis=1)
+        yield from (Relation(mistake, text.format(name), advice) for name in compress(signed, fits))
 
 
 def _rearranged(residual: Residual) -> Iterator[Relation]:

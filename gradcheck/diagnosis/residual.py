@@ -45,8 +45,7 @@ def read_values(trials: list[Trial]) -> Diagnosis:
     first, first_blocks = wrong[0]
     part, part_advice = _part(wrong)
     place = _place(wrong)
-    found = [list(relations(_residual(trial, blocks, place))) for trial, blocks in wrong]
-    relation = next((one for one in found[0] if all(one in other for other in found)), None)
+    relation = _shared_relation([_residual(trial, blocks, place) for trial, blocks in wrong])
     condition, condition_advice = _condition(compared)
 
     subject = {"gradient": "Your gradient", "formula": "Your formula"}.get(
@@ -71,6 +70,12 @@ def read_values(trials: list[Trial]) -> Diagnosis:
         return Diagnosis(finding=_plain_finding(first, first_blocks))
     mistake = relation.mistake if relation else "partly_wrong" if where else "wrong_on_some_inputs"
     return Diagnosis(mistake, finding, " ".join(filter(None, advice)))
+
+
+def _shared_relation(residuals: list[Residual]) -> Relation | None:
+    first, *others = residuals
+    holding = (one for one in relations(first) if all(one in relations(r) for r in others))
+    return next(holding, None)
 
 
 def _wrong_positions(trial: Trial, blocks: list[Block]) -> list[int]:
