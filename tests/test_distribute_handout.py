@@ -123,6 +123,7 @@ def test_it_overwrites_nothing_but_a_zip(own):
     [
         ("def softplus(z):\n    return z", [], ["softplus"]),
         ("slope = 3\ntwice = lambda f, x: f(f(x))", ["demo"], ["slope", "twice"]),
+        ("def softplus_and_row_totals(Z):\n    return Z", [], ["softplus", "row_totals"]),
         ("softplus = 0.5\nprint(row_totals)", ["demo"], []),
         ("def other():\n    slope = 3", [], []),
     ],
@@ -139,7 +140,7 @@ def test_the_command_names_what_a_lesson_gives_away(own, tmp_path):
     said = list(write_handout(own, ["later"], tmp_path / "later.zip"))
     assert f"91_later gives away answers of {SAMPLE}: softplus, twice" in said
     said = list(write_handout(own, ["sample"], tmp_path / "sample.zip"))
-    assert "It gives away no earlier answer." in said
+    assert "It defines no earlier exercise by name." in said
 
 
 def test_start_explains_a_zip_that_was_not_unpacked(files, tmp_path):

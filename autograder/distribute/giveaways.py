@@ -20,12 +20,16 @@ def given_away(source: Source, earlier: Source) -> list[str]:
 
 
 def _definitions(code: str) -> set[tuple[str, bool]]:
-    """(name, whether it is a function): a number called `margin` gives no function away."""
+    """(name, whether it is a function): a number called `margin` gives no function away.
+
+    A function called `cost_and_backprop` counts as both.
+    """
     return {
         (name, _is_function(statement.text))
         for statement in statements_of(code)
         if not (statement.error or statement.imports and not _is_function(statement.text))
-        for name in statement.binds
+        for whole in statement.binds
+        for name in (whole, *whole.split("_and_"))
     }
 
 

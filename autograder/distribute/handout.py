@@ -48,7 +48,7 @@ def write_handout(course: Course, names: list[str], path: Path) -> Iterator[str]
         for source in sources
         for earlier in lessons
         if earlier.name < source.name and (answers := given_away(source, earlier))
-    ] or ["It gives away no earlier answer."]
+    ] or ["It defines no earlier exercise by name."]
 
 
 def _package(sources: list[Source]) -> project.Files:
