@@ -35,7 +35,7 @@ class BendBoundary(Demo):
             ]
             for unit, weights in START.items()
         ]
-        self.controls = [[self.target], *([*row] for row in self.rows)]
+        self.controls = [[self.target], *self.rows]
         self.probe = np.array([0.7, 0.3])
 
     def gesture(self, gesture: Gesture) -> None:

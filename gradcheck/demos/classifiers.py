@@ -42,9 +42,9 @@ class ThreeClassifiers(PointsDemo):
         self.learned = b""
 
     def _train(self) -> None:
-        if (points := self.X.tobytes() + self.y.tobytes()) != self.learned:
-            # During a drag, a few steps from the last weights keep up with a point.
-            dragging = self.learned and self.grip is not None
+        # During a drag, a few steps from the last weights keep up; letting go finishes the job.
+        dragging = self.grip is not None
+        if (points := self.X.tobytes() + self.y.tobytes() + bytes([dragging])) != self.learned:
             self.network.set_params(max_iter=12 if dragging else 150).fit(self.X, self.y)
             self.learned = points
 

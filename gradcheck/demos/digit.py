@@ -22,7 +22,7 @@ def centred(image: np.ndarray) -> np.ndarray:
     rows, columns = np.nonzero(image > 0.2)
     if not len(rows):
         return image
-    shrink = max(np.ptp(rows) + 1, np.ptp(columns) + 1, 10) / 20
+    shrink = max(int(np.ptp(rows)) + 1, int(np.ptp(columns)) + 1, 10) / 20
     offset = np.array(ndimage.center_of_mass(image)) - 14 * shrink
     return ndimage.affine_transform(image, np.eye(2) * shrink, offset, order=1)
 

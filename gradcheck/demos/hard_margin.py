@@ -148,7 +148,7 @@ class Margin(SeparableDemo):
             line, X = self.before
             moved = not np.allclose(line.offsets(X), best.offsets(X), atol=2e-3)
             if moved and self.grip is not None and self.show_best.value:
-                panel.add(Lines([line.path()], 1.5, opacity=0.3))
+                panel.add(Lines([line.path()], 1.5, opacity=0.3, label="boundary before this drag"))
             if moved and not supports[point]:
                 return "This point is no longer a support vector: others hold the boundary now."
         if supports[point]:

@@ -76,11 +76,11 @@ class GradientHeatmap(Demo):
         shapes = network.shapes(SIZES)
         for name, (rows, columns) in zip(("Θ¹", "Θ²", "Θ³"), shapes, strict=True):
             panel = Panel(name, (0, columns), (rows, 0), "from unit", "to unit", left=40)
-            panel.size = (52 * columns, 52 * rows)
+            panel.size = (58 * columns, 58 * rows)
             panel.xticks = [(column + 0.5, str(column or "bias")) for column in range(columns)]
             panel.yticks = [(row + 0.5, str(row + 1)) for row in range(rows)]
             scene.add(panel)
-        key = Panel("", (0, 1), (_LOWEST, 0), "", "relative error", (18, 208), [], left=62)
+        key = Panel("", (0, 1), (_LOWEST, 0), "", "relative error", (18, 232), [], left=62)
         key.yticks = powers_of_ten(range(_LOWEST, 1, 2))
         key.add(Cells(_shade(np.arange(_LOWEST, 0)[:, None] + 0.5), y=_LOWEST, colour="second"))
         key.marks[0].label = "larger error"
@@ -101,7 +101,7 @@ class GradientHeatmap(Demo):
             )
             for (row, column), value in np.ndenumerate(error):
                 text = number(value, ".2f" if value >= 0.01 else ".0e")
-                panel.add(Text(column + 0.5, row + 0.5, text, size=13))
+                panel.add(Text(column + 0.5, row + 0.5, text, size=14))
         every = np.concatenate(errors, axis=None)
         suspects = (every > TOLERANCE).sum()
         scene.readouts = {

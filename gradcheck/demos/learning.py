@@ -12,7 +12,7 @@ from gradcheck.demos.kit.controls import Button, Choice, Menu, Slider, decades, 
 from gradcheck.demos.kit.points import PointsDemo
 from gradcheck.demos.kit.scene import Dots, Lines, Panel, Scene
 
-LAYERS = {"none": (), "2": (2,), "4": (4,), "8": (8,), "6, 4": (6, 4), "8, 8": (8, 8)}
+LAYERS = {"none": (), "2": (2,), "3": (3,), "4": (4,), "8": (8,), "6, 4": (6, 4), "8, 8": (8, 8)}
 STEPS_PER_FRAME = 10
 PAUSE_EVERY = 5000
 DIVERGED = 1e4

@@ -8,7 +8,7 @@ from gradcheck.demos.geometry import Line, hard_svm
 from gradcheck.demos.hard_margin import STUDENT_LIMIT, Margin, SeparableDemo, draw_band
 from gradcheck.demos.kit.answers import Function, Waiting
 from gradcheck.demos.kit.controls import Slider, evenly, number
-from gradcheck.demos.kit.scene import CLASS_COLOURS, CLASS_MARKERS, Dots, Lines, Panel, Scene
+from gradcheck.demos.kit.scene import CLASS_COLOURS, CLASS_MARKERS, Dots, Lines, Panel, Scene, Text
 
 
 class Dual(SeparableDemo):
@@ -63,6 +63,9 @@ class Dual(SeparableDemo):
         radius = 4 + 11 * np.sqrt(share.clip(0))
         scene.panels[0] = plane = self.plane(scene.panels[0].title, (480, 360), radius)
         draw_band(plane, line, 1 / length)
+        for point in np.argsort(-share)[: min((share > 1e-4).sum(), 4)]:
+            x, top = X[point] + (0, (1.4 * radius[point] + 10) / 60)
+            plane.add(Text(x, top, f"α = {number(alpha[point])}", halo=True))
         for c, (colour, marker) in enumerate(zip(CLASS_COLOURS, CLASS_MARKERS, strict=True)):
             xy = np.column_stack([heights.clip(-0.1, 4.9), share])[self.y == c]
             slack.add(Dots(xy, 6, marker, colour=colour))

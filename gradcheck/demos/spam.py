@@ -129,7 +129,7 @@ def _draw_words(panel: Panel, words: list[str], evidence: np.ndarray) -> None:
     )
     for row, index, length in zip(rows, shown, lengths, strict=True):
         x, anchor = (0.2, "start") if length < 0 else (-0.2, "end")
-        panel.add(Text(x, row, words[index], anchor, 15))
+        panel.add(Text(x, int(row), words[index], anchor, 15))
 
 
 def _draw_crowd(panel: Panel, odds: np.ndarray, y: np.ndarray, cut: float, own: float) -> None:

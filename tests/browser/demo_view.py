@@ -24,7 +24,9 @@ class DemoView:
 
     @property
     def readouts(self):
-        names, values = (self.root.locator(f".gc-readouts {tag}").all_inner_texts() for tag in ("span", "b"))
+        names, values = (
+            self.root.locator(f".gc-readouts {tag}").all_inner_texts() for tag in ("span", "b")
+        )
         return dict(zip(names, values, strict=True))
 
     def number(self, name):

@@ -10,7 +10,7 @@ import numpy as np
 def number(value: float, spec: str = ".3g") -> str:
     """A number for display, with a true minus sign and no negative zero."""
     text = format(value, "z" + spec).replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-    return text.replace("-", "−")
+    return text.removesuffix("e0").replace("-", "−")
 
 
 def evenly(low: float, high: float, step: float) -> list[float]:

@@ -1,6 +1,7 @@
 """The base of every demo: state, events in, and a scene out. It knows nothing of the browser."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -42,7 +43,7 @@ class Demo:
     hint = ""
     keys = ""
     # Rows of controls.
-    controls: list[list[Control | Button]]
+    controls: list[Sequence[Control | Button]]
     # While this is true the browser calls `tick` after each frame, so a headless run never does.
     playing = False
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
+from scipy.special import logit
 
 Range = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
@@ -47,7 +48,7 @@ class Shading(Mark):
     """Values on the panel's grid: a class's colour deepens past each level, below 0 and above."""
 
     values: np.ndarray
-    levels: Sequence[float] = (0, 0.25, 0.5, 0.75, 0.95)
+    levels: Sequence[float]
 
 
 @dataclass
@@ -151,9 +152,11 @@ class Panel:
 
     def add_classifier(self, probability: np.ndarray) -> None:
         """Shade the probability of the second class on the grid, and draw where it is a half."""
+        # The log odds are nearly linear between grid points, so their contours come out smooth.
+        log_odds = logit(probability.clip(1e-9, 1 - 1e-9))
         self.add(
-            Shading(2 * probability - 1),
-            Lines(self.contour(probability, 0.5), 2.5, label="decision boundary"),
+            Shading(log_odds, (0, 0.5, 1, 2, 3.5)),
+            Lines(self.contour(log_odds), 2.5, label="decision boundary"),
         )
 
 

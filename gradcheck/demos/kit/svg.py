@@ -112,7 +112,7 @@ def _format(pattern: str, numbers: np.ndarray) -> str:
     return pattern % tuple(numbers.clip(-1e6, 1e6).ravel().tolist())
 
 
-def _trace(paths: list, panel: Panel, end: str = "") -> str:
+def _trace(paths: list | np.ndarray, panel: Panel, end: str = "") -> str:
     if not len(paths):
         return ""
     pattern = "".join("M" + "%.1f,%.1f " * len(path) + end for path in paths)
