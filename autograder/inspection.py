@@ -58,7 +58,7 @@ def notes(plan: Plan, cells: list[Cell], errors: dict[Statement, Raised]) -> lis
 
 def shortcuts(plan: Plan, source: Source) -> list[str]:
     """Answers that lean on a library for the very thing that they were to work out."""
-    if not any(_library_names(statement) for statement in plan.statements):
+    if not any(map(_library_names, plan.statements)):
         return []
     flags = []
     for name, solution in source.solutions.items():

@@ -110,16 +110,20 @@ class Marker:
         if not first and not _all_passed(second):
             first = self._afresh(own, name, {})
         note = f"Marked as if {' and '.join(failed)} had been right."
+        discreet = not all(map(callable, pinned.values()))
         return {
-            test: first[test] if first and first[test].passed else _annotated(verdict, note)
+            test: first[test]
+            if first and first[test].passed
+            else _annotated(verdict, note, discreet)
             for test, verdict in second.items()
         }
 
     def _afresh(self, own: StudentProcess, name: str, pinned: dict[str, Any]) -> Verdicts:
-        process = StudentProcess(self.launcher, own.plan, pinned, dict(own.fatal))
-        with contextlib.closing(process):
-            verdicts = self._with_hidden(process, name, self.visible(process, name))
-        return verdicts
+        # A statement of this answer may have hung only because of what is now stood in for.
+        retried = own.plan.behind([name], stop=pinned) if pinned else []
+        fatal = {statement: why for statement, why in own.fatal.items() if statement not in retried}
+        with contextlib.closing(StudentProcess(self.launcher, own.plan, pinned, fatal)) as process:
+            return self._with_hidden(process, name, self.visible(process, name))
 
     @cached_property
     def _stand_ins(self) -> dict[str, Any]:
@@ -146,11 +150,15 @@ def _all_passed(verdicts: Verdicts) -> bool:
     return all(verdict.passed for verdict in verdicts.values())
 
 
-def _annotated(verdict: Verdict, note: str) -> Verdict:
-    """Keep only the advice: the rest could quote what a stand-in returned."""
+def _annotated(verdict: Verdict, note: str, discreet: bool) -> Verdict:
+    """If `discreet`, keep only the advice: the rest could quote a number or formula stood in."""
     found = verdict.diagnosis
-    advice = found.advice or ("" if verdict.passed else "It still does not give the right result.")
-    return replace(verdict, diagnosis=Diagnosis(found.mistake, advice=f"{note} {advice}".strip()))
+    if discreet or verdict.hidden:
+        advice = found.advice or ("" if verdict.passed else "It is still not right.")
+        found = Diagnosis(found.mistake, advice=f"{note} {advice}".strip())
+    else:
+        found = replace(found, finding=f"{note}\n{found.finding}".strip())
+    return replace(verdict, diagnosis=found)
 
 
 class _OpaqueFormula:

@@ -114,3 +114,18 @@ def test_a_written_answer_that_may_be_elsewhere_is_not_a_zero(mark, sample):
     marks = mark(notebook)
     assert marks.essays == {ESSAY: None}
     assert marks.other_cells == [("markdown", "Here is my answer to the question.")]
+
+
+def test_an_answer_is_shown_with_its_helpers_and_without_other_answers(mark, sample):
+    doubled = "u, v = sp.symbols('u v')\ndoubled = twofold(3 * u**2 * v)"
+    notebook = solved(sample, doubled=doubled)
+    notebook["cells"].insert(2, code("def twofold(x): return 2 * x"))
+    shown = mark(notebook).exercises
+    assert shown["doubled"].code == f"def twofold(x): return 2 * x\n\n{doubled}"
+    assert shown["slope"].code == sample.solutions["slope"]
+
+
+def test_a_number_worked_out_with_a_crashing_function_is_followed_through(mark, sample):
+    crashing = "import os\ndef softplus(z): os._exit(0)"
+    doubled = "doubled = 2 * slope * round(float(softplus(0.0) / np.log(2)))"
+    assert lost(mark(solved(sample, softplus=crashing, doubled=doubled))) == ["softplus"]

@@ -62,10 +62,10 @@ def edit_lesson(graded, edit):
 
 
 def test_only_what_changed_is_marked_again(graded, sample):
-    assert "Marked 0 submissions from folder files; 2 were unchanged" in regrade(graded, "in")
+    assert "Marked 0 submissions; 2 unchanged" in regrade(graded, "in")
     old = (graded.parent / "in/bob/sample.ipynb").read_bytes()
     save(graded.parent / "in/bob/sample.ipynb", solved(sample))
-    assert "Marked 1 submissions from folder files; 1 were unchanged" in regrade(graded, "in")
+    assert "Marked 1 submission; 1 unchanged" in regrade(graded, "in")
     assert grades(graded)["bob"]["score"] == "12"
     assert (graded / f"superseded/bob/{SAMPLE}/1.ipynb").read_bytes() == old
 

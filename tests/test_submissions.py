@@ -68,6 +68,17 @@ def reordered(notebook, source):
     notebook["cells"].reverse()
 
 
+def retyped(notebook, source):
+    cell_of(notebook, "softplus")["cell_type"] = "markdown"
+    cell_of(notebook, "slope").update(cell_type="raw", metadata={})
+    cell_of(notebook, "test_twice")["cell_type"] = "markdown"
+    cell_of(notebook, ESSAY)["cell_type"] = notebook["cells"][0]["cell_type"] = "code"
+
+
+def old_attempt_as_text(notebook, source):
+    notebook["cells"].append(code(WRONG, "markdown"))
+
+
 def without_tests(notebook, source):
     notebook["cells"] = [c for c in notebook["cells"] if "@check" not in c["source"]]
 
@@ -125,7 +136,7 @@ FULL_MARKS = {
         for edit in (
             *(pasted, leftover_blanks, merged, split, reordered, without_tests, edited_test),
             *(without_metadata, from_colab, from_pycharm, import_in_test_cell),
-            *(helper_in_demo_cell, saved_output),
+            *(helper_in_demo_cell, saved_output, retyped, old_attempt_as_text),
         )
     },
     "new_cells": answer(
@@ -147,6 +158,13 @@ FULL_MARKS = {
     ),
     "prints_200_mb": scratch("for _ in range(200): print('x' * 1_000_000)"),
     "shadows_symbols": scratch("u = v = 3\ncheck = None\ngrid = 'mine'"),
+    "overwrites_an_answer_later": answer(
+        "def softplus(z): return np.logaddexp(0, z)", "softplus = softplus(3.0)"
+    ),
+    "reuses_names_later": answer(
+        "one, log = 1, np.log\ndef softplus(z): return log(sum([one, np.exp(z)]))",
+        "one = sp.Symbol('one')\nsum = log = np = 0",
+    ),
     "sys_exit": scratch("import sys\nsys.exit()"),
     "os_exit": scratch("import os\nos._exit(0)"),
     "segfault": scratch("import ctypes\nctypes.string_at(0)"),
@@ -160,6 +178,7 @@ LOSES_SOFTPLUS = {
     "endless_answer": answer("def softplus(z):\n    while True: pass"),
     "hungry_answer": answer("def softplus(z):\n    return [np.ones(10**7) for _ in range(500)]"),
     "crashing_answer": answer("import os\ndef softplus(z):\n    os._exit(0)"),
+    "wrong_copy_last": answer("def softplus(z): return np.logaddexp(0, z)", WRONG),
     "builds_on_wrong": answer(WRONG),
     "memorised": answer(
         "def softplus(z):\n    return np.logaddexp(0, z) if np.ndim(z) < 2 else z * 0"

@@ -11,6 +11,7 @@ from autograder.gradebook.deadlines import Deadline, read_deadlines
 from autograder.gradebook.lessons import Item, Outline, stored_outlines
 from autograder.gradebook.submissions import Result
 from autograder.results import Marks
+from autograder.wording import counted
 
 _RESULTS = """
     SELECT r.*, s.name, s.system, s.lms_id, f.marks, l.version AS current, a.id AS submission,
@@ -97,7 +98,7 @@ class Standing:
     def lateness(self) -> str:
         if not self.days_late:
             return "marked late by the LMS" if self.result.late and not self.deadline else ""
-        days = f"{self.days_late} day{'s' * (self.days_late > 1)} late"
+        days = f"{counted(self.days_late, 'day')} late"
         return f"{days}: {self.penalty:g} points deducted" if self.penalty else days
 
     @property

@@ -17,6 +17,7 @@ from autograder.reports.publish import publish
 from autograder.reports.summary import summary_lines
 from autograder.sandbox.launcher import Sandbox
 from autograder.source import Source
+from autograder.wording import counted
 from gradcheck.errors import GraderFault, UserError
 
 
@@ -45,12 +46,15 @@ def grade(
                 unused = sorted([*found.unused, *tally.unused])
                 db.executemany("INSERT INTO gradcheck_unused VALUES (?, ?)", unused)
         report = publish(db, out)
-    layouts = f" from {' and '.join(sorted(found.layouts))} files" if found.layouts else ""
-    yield f"Marked {tally.marked} submissions{layouts}; {tally.unchanged} were unchanged."
+    systems = " and ".join(sorted(map(str.title, found.layouts - {"folder"})))
+    layouts = f" from {systems}" if systems else ""
+    yield f"Marked {counted(tally.marked, 'submission')}{layouts}; {tally.unchanged} unchanged."
     yield from (f"Warning: {warning}" for warning in found.warnings)
     yield from summary_lines(report, out)
     if tally.faults:
-        raise GraderFault(f"{tally.faults} submissions could not be graded. Run this again.")
+        raise GraderFault(
+            f"{counted(tally.faults, 'submission')} could not be graded. Run this again."
+        )
 
 
 def _pool(rules: Rules, jobs: int | None, scheduler: str | None) -> Pool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.gradebook.lessons import Outline
 from autograder.gradebook.standings import Standing
+from autograder.wording import counted
 
 # These patterns say where an answer is wrong, but not what the student did.
 _UNEXPLAINED = ("", "partly_wrong", "wrong_on_some_inputs")
@@ -15,7 +16,7 @@ BINS = 10
 
 @dataclass
 class Group:
-    """Students whose answers to one exercise went wrong in the same way, and the shortest one."""
+    """Students whose answers to one exercise went wrong in the same way, with an example."""
 
     exercise: str
     mistake: str
@@ -110,11 +111,11 @@ class ClassReport:
         remarks = []
         for name, lesson in sorted(self.lessons.items()):
             if lesson.waiting:
-                remarks.append(f"{name}: {lesson.waiting} written answers wait for a mark.")
+                remarks.append(f"{name}: {counted(lesson.waiting, 'written answer')} to mark.")
             if lesson.untimed:
                 remarks.append(
-                    f"{name}: {lesson.untimed} submissions came with no time, "
-                    "so no late penalty could be applied to them."
+                    f"{name}: {counted(lesson.untimed, 'submission')} came with no time, "
+                    "so no late penalty could be applied."
                 )
         return remarks + [
             f"{lesson}: {cell} has left the lesson, so {count} students' manual marks or comments "

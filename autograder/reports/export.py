@@ -13,6 +13,7 @@ from autograder.gradebook.standings import Standing, standings
 from autograder.lms import FillReport, Mark, fill_gradebook
 from autograder.reports.publish import feedback_path, publish
 from autograder.reports.summary import listing
+from autograder.wording import counted
 from gradcheck.errors import UserError
 from gradcheck.paths import find_lesson
 
@@ -88,7 +89,7 @@ def _lines(report: FillReport) -> Iterator[str]:
         return [s.name if s.name == s.id else f"{s.name} ({s.id})" for s in students]
 
     yield (
-        f"Filled in {len(report.filled)} marks out of {report.maximum:g} "
+        f"Filled in {counted(len(report.filled), 'mark')} out of {report.maximum:g} "
         f"in the {report.system.title()} column {report.column!r}."
     )
     yield from (f"Warning: {warning}" for warning in report.warnings)

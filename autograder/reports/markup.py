@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 import jinja2
 from markupsafe import Markup
 
+from autograder.wording import counted
+
 _SAFE_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "width"}
 _MAX_FORMULA = 2000
 
@@ -24,7 +26,9 @@ def template(name: str) -> jinja2.Template:
         auto_reload=False,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(markdown=markdown, points=lambda value: f"{round(value, 2):g}")
+    environment.filters.update(
+        markdown=markdown, counted=counted, points=lambda value: f"{round(value, 2):g}"
+    )
     return environment.get_template(name)
 
 

@@ -15,7 +15,7 @@ def summary_lines(report: ClassReport, out: Path) -> Iterator[str]:
             f"of {lesson.automatic_maximum:g} automatic points."
         )
     if repaired := report.statuses["repaired"]:
-        yield f"{repaired} were repaired first; grades.csv says how."
+        yield f"{repaired} needed a repair first; grades.csv says how."
     flags = [
         f"{', '.join(filter(None, (who, lesson)))}: {flag}"
         for who, lesson, flag in report.attention

@@ -11,7 +11,6 @@ import os
 import pickle
 import socket
 import sys
-import types
 import warnings
 from dataclasses import astuple
 from typing import Any, NoReturn
@@ -21,6 +20,7 @@ import numpy as np
 from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline
 from gradcheck.checks.plain import Opaque, to_plain
 from gradcheck.runner import wire
+from gradcheck.runner.scope import Scope
 
 # A global's name or a handle's number, and an attribute of that object, if any.
 Target = tuple[str | int, str]
@@ -50,7 +50,7 @@ class Child:
 
     def __init__(self, channel: socket.socket, output_limit: int) -> None:
         self.channel, self.reader = channel, channel.makefile("rb")
-        self.module = types.ModuleType("__main__")
+        self.scope = Scope()
         self.handles: list[Any] = []
         self.output = _Output(output_limit)
         self.pid = os.getpid()
@@ -79,12 +79,18 @@ class Child:
             payload = wire.encode(["reply", [Opaque("value far too large"), None, []]])
         self.channel.sendall(wire.framed(payload))
 
-    def run(self, cells: dict[str, str], batches: list[list[bytes]], pinned: dict) -> None:
-        """Run batches of statements, and report after each. `pinned` names keep their values."""
+    def run(self, cells: dict[str, str], batches: list[list[bytes] | None], pinned: dict) -> None:
+        """Run batches of statements, and report after each. None stands for a test cell.
+
+        `pinned` names keep their values.
+        """
         for file, source in cells.items():
             linecache.cache[file] = (len(source), None, source.split("\n"), file)
-        namespace = vars(self.module)
+        namespace = self.scope.names
         for batch in batches:
+            if batch is None:
+                self.scope.pass_test_cell()
+                continue
             raised = None
             for code in batch:
                 namespace.update(pinned)
@@ -97,11 +103,13 @@ class Child:
 
     def answers(self, names: list[str]) -> dict[str, Any]:
         """Plain values, and a handle for each function or formula."""
-        namespace = vars(self.module)
+        self.scope.settle(names)
+        namespace = self.scope.names
         return {name: self.export(namespace[name]) for name in names if name in namespace}
 
     def observe(self, target: Target, args: tuple, kwargs: dict) -> list:
-        return _flat(observe(self.find(target), args, kwargs))
+        with self.scope.as_tested(target[0]):
+            return _flat(observe(self.find(target), args, kwargs))
 
     def evaluate(self, target: Target, points: dict[str, np.ndarray]) -> list:
         return _flat(evaluate(self.find(target), points))
@@ -114,7 +122,7 @@ class Child:
 
     def find(self, target: Target) -> Any:
         key, attribute = target
-        found = self.handles[key] if isinstance(key, int) else vars(self.module).get(key)
+        found = self.handles[key] if isinstance(key, int) else self.scope.names.get(key)
         return getattr(found, attribute) if attribute else found
 
     def export(self, value: Any) -> Any:
@@ -165,7 +173,7 @@ def opaque_formula(name: str, symbols: list, function: Any) -> Any:
 
 def serve(channel: socket.socket, output_limit: int) -> NoReturn:
     child = Child.current = Child(channel, output_limit)
-    sys.modules["__main__"] = child.module
+    sys.modules["__main__"] = child.scope.module
     sys.stdout = sys.stderr = child.output
     sys.stdin = io.StringIO()
     vars(builtins).update(get_ipython=_Shell, display=_Shell().display, input=lambda *_: "")

@@ -97,6 +97,11 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def defined_names(code: str) -> set[str]:
+    """A quick look, which needs no valid Python."""
+    return {a or b for a, b in re.findall(r"^def +(\w+)|^(\w+) *=", code, re.MULTILINE)}
+
+
 def recognise(cells: list[Cell], lessons: Iterable[Lesson]) -> Lesson:
     """Tell from its content which lesson a notebook is."""
     by_name = {lesson.name: lesson for lesson in lessons}
@@ -105,7 +110,7 @@ def recognise(cells: list[Cell], lessons: Iterable[Lesson]) -> Lesson:
     if len(named) == 1 and named <= by_name.keys():
         return by_name[named.pop()]
     texts = {squeezed(cell.source) for cell in cells}
-    defined = {a or b for a, b in re.findall(r"^def +(\w+)|^(\w+) *=", code, re.MULTILINE)}
+    defined = defined_names(code)
     likeness: Counter[str] = Counter()
     for name, lesson in by_name.items():
         shared = len(texts & lesson.texts) / len(lesson.texts)

@@ -1,18 +1,22 @@
 """Decides which of a notebook's statements run. It needs no cell metadata."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from gradcheck.runner.lesson import DEMO_TAG, Lesson
+from gradcheck.runner.lesson import DEMO_TAG, Lesson, defined_names, squeezed
 from gradcheck.runner.notebook import Cell
 from gradcheck.runner.statements import Statement, statements_of
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The lesson's given code runs first, then `statements`, in the notebook's order."""
+    """The lesson's given code runs first, then `statements`, in the notebook's order.
+
+    The notebook's own tests are among them, but only mark places: they never run.
+    """
 
     lesson: Lesson
     statements: list[Statement]
@@ -20,10 +24,8 @@ class Plan:
     @classmethod
     def of(cls, lesson: Lesson, cells: list[Cell]) -> "Plan":
         statements, demos = [], set()
-        for cell in cells:
-            for statement in statements_of(cell.source) if cell.kind == "code" else ():
-                if statement.is_test:
-                    continue
+        for cell, source in _code(lesson, cells):
+            for statement in statements_of(source):
                 statements.append(statement)
                 if statement.key in lesson.demo_keys or DEMO_TAG in cell.tags:
                     demos.add(statement)
@@ -31,8 +33,8 @@ class Plan:
         # A demo's statement runs only if an answer rests on a name that nothing else binds.
         own = [statement for statement in statements if statement not in demos]
         bound = {name for statement in (*lesson.given, *own) for name in statement.binds}
-        spare = [s for s in statements if s in demos and (s.binds | s.alters) - bound]
-        needed = cls(lesson, own + spare).needed
+        spare = {s for s in demos if (s.binds | s.alters) - bound}
+        needed = cls(lesson, [s for s in statements if s not in demos or s in spare]).needed
         return cls(lesson, [s for s in statements if s not in demos or s in needed])
 
     @cached_property
@@ -42,15 +44,27 @@ class Plan:
 
     def behind(self, names: Iterable[str], stop: Iterable[str] = ()) -> list[Statement]:
         """The statements that make `names`, and those that make whatever they read, in order."""
-        pending, seen, found = list(names), set(stop), set()
+        ignored, found = set(stop), set()
+        pending = [maker for name in names for maker in self._makers.get(name, ())]
         while pending:
-            name = pending.pop()
-            if name not in seen:
-                seen.add(name)
-                for statement in self._makers.get(name, ()):
-                    found.add(statement)
-                    pending += statement.reads
+            if (statement := pending.pop()) not in found:
+                found.add(statement)
+                for name in statement.reads - ignored:
+                    pending += self._sources(statement, name)
         return [statement for statement in self.statements if statement in found]
+
+    def _sources(self, reader: Statement, name: str) -> list[Statement]:
+        """A function reads a name when it is called. Anything else reads its latest value."""
+        makers = self._makers.get(name, [])
+        if reader.reads_later or len(makers) < 2:
+            return makers
+        before = [maker for maker in makers if self._order[maker] < self._order[reader]]
+        fresh = [n for n, maker in enumerate(before) if name in maker.binds - maker.reads]
+        return before[fresh[-1] :] if fresh else makers
+
+    @cached_property
+    def _order(self) -> dict[Statement, int]:
+        return {statement: n for n, statement in enumerate(self.statements)}
 
     def names_behind(self, names: Iterable[str]) -> set[str]:
         names = set(names)
@@ -64,9 +78,22 @@ class Plan:
         }
         makers = defaultdict(list)
         for statement in self.statements:
-            for name in statement.binds | (statement.alters - modules):
+            for name in () if statement.is_test else statement.binds | (statement.alters - modules):
                 makers[name].append(statement)
         return makers
+
+
+def _code(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
+    """The code cells, and any answer that stands only in a cell that was turned into text."""
+    own = (c.source for c in cells if c.kind == "code" and squeezed(c.source) not in lesson.texts)
+    in_code = defined_names("\n".join(own))
+    for cell in cells:
+        if cell.kind == "code":
+            yield cell, cell.source
+        elif squeezed(cell.source) not in lesson.texts:
+            answers = defined_names(cell.source) & lesson.exercises.keys()
+            if answers - in_code:
+                yield cell, re.sub(r"^```.*", "", cell.source, flags=re.MULTILINE)
 
 
 def _without_leftover_blanks(lesson: Lesson, statements: list[Statement]) -> list[Statement]:

@@ -137,13 +137,19 @@ class StudentProcess:
             for statement in self.plan.statements
             if not (statement.error or statement in self.fatal)
             and not (statement.binds and statement.binds <= self.pinned.keys())
-            and (not pruned or statement in self.plan.needed or statement.imports)
+            and (
+                not pruned
+                or statement in self.plan.needed
+                or statement.imports
+                or statement.is_test
+            )
         ]
 
     def _run(self, statements: list[Statement], given: list[Statement]) -> None:
         assert self._channel
+        batches = [[s.code for s in given], *(None if s.is_test else [s.code] for s in statements)]
+        statements = [statement for statement in statements if not statement.is_test]
         cells = {statement.file: statement.cell for statement in (*given, *statements)}
-        batches = [[s.code for s in given], *([s.code] for s in statements)]
         self._send("run", cells, batches, self.pinned)
         if (raised := _raised(self._reply())) is not None:
             raise Fatal(raised)

@@ -37,6 +37,7 @@ class Statement:
     mentions: frozenset[str] = frozenset()
     imports: tuple[str, ...] = ()
     is_test: bool = False
+    reads_later: bool = False
     error: Raised | None = None
 
 
@@ -106,6 +107,8 @@ def _statement(node: ast.stmt, source: str, file: str, lines: list[str]) -> Stat
     mentions = frozenset(_names(code))
     binds, alters, imports = _effects(node)
     reads = mentions.intersection(_BARE_NAME.findall(text))
+    if isinstance(node, ast.Assign) and not alters:
+        reads &= {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
     is_test = any("check.exercise" in ast.unparse(decorator) for decorator in decorators)
     return Statement(
         _key(code),
@@ -119,6 +122,7 @@ def _statement(node: ast.stmt, source: str, file: str, lines: list[str]) -> Stat
         mentions,
         tuple(imports),
         is_test or (binds == {"check"} and "Checks" in mentions),
+        reads_later=bool(re.search(r"\b(def|lambda)\b", text)),
     )
 
 
