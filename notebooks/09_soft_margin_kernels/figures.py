@@ -38,8 +38,8 @@ def hinge() -> None:
     ax.plot([-2, 1, 3], [3, 0, 0], color="black", linewidth=2.5)
     zones = (
         (-2, 0, "misclassified", plots.COLOURS[1]),
-        (0, 1, "right, but\ninside the\nmargin", plots.COLOURS[4]),
-        (1, 3, "beyond the margin", plots.COLOURS[0]),
+        (0, 1, "right, but\ninside the\nband", plots.COLOURS[4]),
+        (1, 3, "room to spare", plots.COLOURS[0]),
     )
     for left, right, name, colour in zones:
         ax.axvspan(left, right, color=colour, alpha=0.13, linewidth=0)

@@ -14,8 +14,7 @@ CATALOGUE = {
     "centroid_line": [
         wrong(
             "pointed_beta_at_the_negative_class",
-            "The line is in the right place, but faces the wrong way. β should point towards the "
-            "positive centroid.",
+            "β points the wrong way. It should run from the negative centroid to the positive one.",
             {"positive - negative": "negative - positive"},
         ),
         wrong(
@@ -31,7 +30,7 @@ CATALOGUE = {
         ),
         wrong(
             "did_not_halve_the_sum",
-            "b is twice what it should be. The midpoint is the average of the centroids.",
+            "b is twice what your β needs. The midpoint is the average of the centroids.",
             {MIDPOINT: "(positive + negative)"},
         ),
         wrong(
@@ -277,7 +276,8 @@ CATALOGUE = {
         wrong(
             "gave_every_example_a_positive_score",
             "It returns β = 0 and a positive b, so every example gets the same positive score. "
-            "Does the label multiply the whole score, b included?",
+            "Look at the brackets in your constraints: the label must multiply the whole score, "
+            "b included, and nothing else.",
             {CONSTRAINT: "y * (X @ w[:-1]) + w[-1] - 1"},
         ),
         wrong(

@@ -6,7 +6,7 @@ CATALOGUE = {
     "four_slacks": [
         wrong(
             "let_a_slack_go_negative",
-            "A point beyond the margin earns no refund. What does the maximum do for point 1?",
+            "A point beyond the band earns no refund. What does the maximum do for point 1?",
             {SLACKS: "[-2, 0.5, 0.75, 2.5]"},
         ),
         wrong(
@@ -32,14 +32,14 @@ CATALOGUE = {
     "hinge_objective": [
         wrong(
             "let_slacks_go_negative",
-            "Points beyond the margin are lowering J. They should pay nothing, and gain nothing.",
-            {"np.maximum(0, 1 - margins)": "1 - margins"},
+            "Points beyond the band are lowering J. They should pay nothing, and gain nothing.",
+            {"np.maximum(0, 1 - agreement)": "1 - agreement"},
         ),
         wrong(
             "measured_from_the_boundary",
-            "Your slack is the shortfall from 0, so points inside the margin go free. "
+            "Your slack is the shortfall from 0, so points inside the band go free. "
             "What must label times score reach?",
-            {"1 - margins": "-margins"},
+            {"1 - agreement": "-agreement"},
         ),
         wrong(
             "kept_the_intercept_from_the_label",
@@ -53,7 +53,7 @@ CATALOGUE = {
         ),
         wrong(
             "ignored_the_labels",
-            "Every point is treated as positive. Where do the labels come in?",
+            "Every example is treated as positive. Where do the labels come in?",
             {"y * (X @ beta + b)": "X @ beta + b"},
         ),
         wrong(
@@ -78,12 +78,12 @@ CATALOGUE = {
         ),
         wrong(
             "penalised_the_intercept",
-            "b is penalised along with β. The width of the margin depends on β alone.",
+            "b is penalised along with β. The width of the band depends on β alone.",
             {"beta @ beta": "(beta @ beta + b**2)"},
         ),
         wrong(
             "put_c_on_the_weights",
-            "C multiplies the term in β, as λ would. Here it is the price of slack.",
+            "C multiplies the term in β, as λ would. Here it is the fine for slack.",
             {"beta @ beta / 2 + C *": "C * beta @ beta / 2 +"},
         ),
         right(
@@ -115,7 +115,7 @@ CATALOGUE = {
             {"= -C * y_i": "= -C"},
         ),
         wrong(
-            "dropped_the_price",
+            "dropped_the_fine",
             "C is missing from both slopes. A constant factor survives differentiation.",
             {"C * y_i * x_i": "y_i * x_i", "= -C * y_i": "= -y_i"},
         ),
@@ -124,27 +124,27 @@ CATALOGUE = {
     "hinge_gradient": [
         wrong(
             "counted_only_misclassified_points",
-            "Only misclassified points contribute. Those inside the margin have slack too.",
+            "Only misclassified points contribute. Those inside the band have slack too.",
             {"< 1": "< 0"},
         ),
         wrong(
             "counted_the_safe_points",
-            "The points that contribute are the ones beyond the margin, where the hinge is flat.",
+            "The points that contribute are the ones beyond the band, where the hinge is flat.",
             {"< 1": "> 1"},
         ),
         wrong(
             "counted_every_point",
-            "Every point contributes, even those beyond the margin. What is the slope there?",
+            "Every example contributes, even those beyond the band. What is the slope there?",
             {"< 1": "< np.inf"},
         ),
         wrong(
             "chose_points_without_the_label",
-            "Points are chosen by their score alone. Slack depends on label times score.",
+            "Examples are chosen by their score alone. Slack depends on label times score.",
             {"y * (X @ beta + b)": "(X @ beta + b)"},
         ),
         wrong(
             "chose_points_without_the_intercept",
-            "The scores that decide which points have slack leave out b.",
+            "The scores that decide which examples have slack leave out b.",
             {"X @ beta + b": "X @ beta"},
         ),
         wrong(
@@ -154,7 +154,7 @@ CATALOGUE = {
         ),
         wrong(
             "flipped_the_pull_on_beta",
-            "The hinges' part of d_beta has the wrong sign. Look back at exercise 3.",
+            "The hinges' part of d_beta has the wrong sign. Look back at Exercise 3.",
             {"beta - C": "beta + C"},
         ),
         wrong(
@@ -168,8 +168,8 @@ CATALOGUE = {
             {"d_b = -C": "d_b = b - C"},
         ),
         wrong(
-            "dropped_the_price_from_b",
-            "d_b lacks a factor of C. The price multiplies every hinge.",
+            "dropped_the_fine_from_b",
+            "d_b lacks a factor of C. The fine multiplies every hinge.",
             {"-C * y[has_slack].sum()": "-y[has_slack].sum()"},
         ),
         wrong(
@@ -238,7 +238,7 @@ CATALOGUE = {
         ),
         wrong(
             "included_zero_multipliers",
-            "The mean includes points whose α is 0. They may lie far beyond the margin.",
+            "The mean includes points whose α is 0. They may lie far beyond the band.",
             {"(alpha > tol) & ": ""},
         ),
         wrong(
@@ -272,7 +272,7 @@ CATALOGUE = {
         wrong(
             "aimed_every_score_at_one",
             "Every free support vector is given the score +1. What is the score on the negative "
-            "edge of the margin?",
+            "edge of the band?",
             {"y[usable] -": "1 -"},
         ),
         wrong(
