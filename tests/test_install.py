@@ -32,8 +32,8 @@ pytestmark = [
 ]
 
 LESSON = "07_svm_margin"
-# Compiling every library ahead of use would double the time.
-QUICKLY = {"PIP_COMPILE": "0"}
+# The checkout is out of reach, and only the modules that are used get compiled, once.
+CLEAN = {"PYTHONPATH": "", "PIP_COMPILE": "0", "PYTHONDONTWRITEBYTECODE": ""}
 # Runs a command as on a kernel that has no Landlock: 444 is landlock_create_ruleset.
 WITHOUT_LANDLOCK = """
 import errno, os, sys, pyseccomp
@@ -45,9 +45,7 @@ os.execv(sys.argv[1], sys.argv[1:])
 
 
 def run(*command, cwd, ok=True):
-    """Run a command that cannot find the checkout through PYTHONPATH, and return its output."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    return support.run(*command, cwd=cwd, ok=ok, env=environment | QUICKLY).stdout
+    return support.run(*command, cwd=cwd, ok=ok, env=os.environ | CLEAN).stdout
 
 
 def right_only_if_refused(solution, attempts):
@@ -98,7 +96,7 @@ def served(*command, cwd):
     server = subprocess.Popen(
         [*command, "--no-browser", f"--port={port}"],
         cwd=cwd,
-        env=os.environ | private | {"JUPYTER_TOKEN": token},
+        env=os.environ | CLEAN | private | {"JUPYTER_TOKEN": token},
         stdin=subprocess.DEVNULL,
     )
 
