@@ -299,7 +299,7 @@ def test_a_demo_waits_for_an_answer_and_leaves_a_still_without_its_kernel(lab):
     notebook.save()
     notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     view.root.get_by_role("button", name="Reset").click()
-    expect(view.root.get_by_role("alert")).to_contain_text("busy or has stopped")
+    expect(view.root.get_by_role("alert")).to_contain_text("No answer from the kernel")
     notebook.close()
 
     notebook = lab.open("still.ipynb")
