@@ -33,10 +33,10 @@ _ENDS_THE_PROCESS = ("ran_too_long", "crashed_python")
 class Marker:
     """Marks any number of notebooks of one lesson."""
 
-    def __init__(self, source: Source, launcher: Launcher, key: AnswerKey | None = None) -> None:
+    def __init__(self, source: Source, launcher: Launcher) -> None:
         self.source, self.launcher = source, launcher
         record = json.loads(source.record)
-        key = key or AnswerKey([record] if record else [], source.reference)
+        key = AnswerKey([record] if record else [], source.reference)
         self.judge = Judge(source.lesson, key)
         self.hidden = {
             name: self.judge.define(tree) for name, tree in source.hidden_tests().items()

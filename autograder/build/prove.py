@@ -1,13 +1,14 @@
 """Proves a lesson's tests, by marking the solution, the blank and every catalogued answer."""
 
+import json
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
 from autograder.catalogue import Variant
 from autograder.marking import Marker
 from autograder.results import Marks
 from autograder.source import Source
-from gradcheck.checks.answer_key import AnswerKey
 from gradcheck.runner.launcher import Launcher
 
 _NOT_PLAIN = (
@@ -21,7 +22,7 @@ def prove(
     source: Source, catalogue: dict[str, list[Variant]], record: dict, launcher: Launcher
 ) -> list[str]:
     """Return everything that is wrong with the lesson."""
-    marker = Marker(source, launcher, AnswerKey([record], source.reference))
+    marker = Marker(replace(source, record=json.dumps(record).encode()), launcher)
 
     def mark(answers: dict[str, str], only: str = "") -> Marks:
         return marker.mark(source.answered(answers), follow_through=False, only=only)

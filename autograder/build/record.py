@@ -9,14 +9,18 @@ from itertools import combinations
 from typing import Any
 
 from autograder.catalogue import Variant
-from autograder.marking import Marker
 from autograder.source import CATALOGUE_FILE, Source
 from gradcheck.checks import answer_key
 from gradcheck.checks.answer_key import AnswerKey
+from gradcheck.checks.checker import Test
 from gradcheck.checks.fingerprint import Fingerprint, fingerprint, matches
-from gradcheck.checks.trial import Trial
+from gradcheck.checks.observe import probe
+from gradcheck.checks.trial import Diagnosis, Trial
 from gradcheck.diagnosis import UNCHANGED
+from gradcheck.diagnosis.locating import is_searchable
 from gradcheck.errors import UserError
+from gradcheck.probes import repair
+from gradcheck.runner.judge import Judge
 from gradcheck.runner.launcher import Launcher
 from gradcheck.runner.plan import Plan
 from gradcheck.runner.process import StudentProcess
@@ -34,11 +38,16 @@ class _Failure:
         return matches(self.trials, self.trace, other.trace)
 
 
+class _Recorded(Exception):
+    """Ends a test before its diagnosis, for which there is no use here."""
+
+
 class _Recorder(AnswerKey):
     def __init__(self, reference: dict[str, Any]) -> None:
         super().__init__([], reference)
         self.values: dict[str, dict[str, Any]] = defaultdict(dict)
         self.failures: dict[str, list[_Failure]] = defaultdict(list)
+        self.workings: dict[str, dict[str, list]] = defaultdict(dict)
         self.mistakes: list[str] = []
 
     def expected(self, exercise: str, test: str, trial: Trial, solve: Callable[[Any], Any]) -> Any:
@@ -47,25 +56,34 @@ class _Recorder(AnswerKey):
             self.values[test][trial.fixture()] = answer_key.to_json(value)
         return value
 
-    def recognise(self, test: str, trials: list[Trial]) -> None:
+    def recognise(self, test: str, trials: list[Trial]) -> Diagnosis:
         raised = any(trial.observation.raised for trial in trials)
         # An exception does not show whether a second slip lies behind it.
         if trials and self.mistakes and not (raised and len(self.mistakes) > 1):
             trace = [fingerprint(trial) for trial in trials]
             self.failures[test].append(_Failure(self.mistakes, trials, trace))
+        raise _Recorded
+
+    def run(self, judge: Judge, process: StudentProcess, name: str, test: Test) -> None:
+        with contextlib.suppress(_Recorded):
+            if judge.judge(process, name, test).passed and not self.mistakes:
+                for trial in filter(is_searchable, judge.attempt.trials):
+                    if steps := probe(trial.answer, repair.working, trial.args, trial.kwargs):
+                        self.workings[test.__name__][trial.fixture()] = steps
 
 
 def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher) -> dict:
     recorder = _Recorder(source.reference)
-    marker = Marker(source, launcher, recorder)
+    judge = Judge(source.lesson, recorder)
     exercises, tests = {}, {}
     for name, exercise in source.lesson.exercises.items():
         wrong = [variant for variant in catalogue.get(name, []) if variant.advice]
         for recorder.mistakes, answer in _answers(source, name, wrong):
             plan = Plan.of(source.lesson, source.answered(source.solutions | {name: answer}))
             with contextlib.closing(StudentProcess(launcher, plan)) as process:
-                marker.visible(process, name)
-        exercises[name] = [marker.judge.visible[cell.grade_id].__name__ for cell in exercise.tests]
+                for cell in exercise.tests:
+                    recorder.run(judge, process, name, judge.visible[cell.grade_id])
+        exercises[name] = [judge.visible[cell.grade_id].__name__ for cell in exercise.tests]
         advice = {variant.id: variant.advice for variant in wrong} | {UNCHANGED: _UNCHANGED_ADVICE}
         for test in exercises[name]:
             if test in tests:
@@ -73,6 +91,7 @@ def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher
             known = _unambiguous(recorder.failures[test])
             tests[test] = {
                 "expected": recorder.values[test],
+                "working": recorder.workings[test],
                 "advice": {id: advice[id] for failure in known for id in failure.mistakes},
                 "known": [{"mistakes": one.mistakes, "trace": one.trace} for one in known],
             }

@@ -63,6 +63,13 @@ class AnswerKey:
                     return Diagnosis("+".join(known["mistakes"]), advice="\n".join(advice))
         return None
 
+    def working(self, test: str, trial: Trial) -> list:
+        """Sums of the values that the solution works out on the way, for this trial's inputs."""
+        found = (
+            recorded.get("working", {}).get(trial.fixture()) for recorded in self._recorded(test)
+        )
+        return next(filter(None, found), [])
+
     def _recorded(self, test: str) -> list[dict]:
         return [record["tests"][test] for record in self.records if test in record["tests"]]
 

@@ -7,6 +7,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import entry_points
 from types import SimpleNamespace
 from typing import Any
@@ -28,6 +29,7 @@ from gradcheck.checks.plain import to_plain
 from gradcheck.checks.progress import progress_report
 from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Kind, Trial, Verdict
 from gradcheck.diagnosis import conclude, waits_for
+from gradcheck.diagnosis.locating import located
 from gradcheck.errors import CheckError, NotAttempted, WrongAnswer
 
 # Loose enough for float32 arithmetic or a guard such as log(h + 1e-12).
@@ -182,6 +184,12 @@ class Checks:
                 return Verdict("passed")
             known = attempt.key.recognise(attempt.test, attempt.trials)
             verdict = conclude(exercise, attempt.trials, known, stated, raised)
+            # A probe shows the answer its expected values, so a hidden test makes none.
+            if verdict.status == "wrong" and not (known or attempt.hidden):
+                working = partial(attempt.key.working, attempt.test)
+                verdict = replace(
+                    verdict, diagnosis=located(verdict.diagnosis, attempt.trials, working)
+                )
         return replace(verdict, hidden=attempt.hidden)
 
     def estimate(self, cost: Any, args: tuple, wrt: int | tuple[int, ...]) -> Any:

@@ -38,11 +38,18 @@ def fingerprint(trial: Trial) -> Fingerprint:
         else:
             layout += [str(array.shape), np.isnan(array), np.isinf(array)]
             blocks.append(np.where(np.isfinite(array), array, 0.0).ravel())
+    return [digest(layout), *sums_of(np.concatenate(blocks))]
+
+
+def sums_of(values: np.ndarray) -> list[float]:
     # arcsinh keeps one huge entry from drowning the others.
-    values = np.arcsinh(np.concatenate(blocks))
+    values = np.arcsinh(values)
     weights = np.cos(np.outer([1.0, 2.3], np.arange(1, values.size + 1) ** 1.5))
-    sums = [np.abs(values).sum(), *(weights @ values)]
-    return [digest(layout), *(float(f"{total:.9g}") for total in sums)]
+    return [float(f"{total:.9g}") for total in (np.abs(values).sum(), *(weights @ values))]
+
+
+def same_sums(own: list[float], known: list[float]) -> bool:
+    return all(abs(a - b) <= _SAME * known[0] for a, b in zip(own, known, strict=True))
 
 
 def matches(trials: list[Trial], own: list[Fingerprint], known: list[Fingerprint]) -> bool:
@@ -55,7 +62,7 @@ def _matches(trial: Trial, own: Fingerprint, known: Fingerprint) -> bool:
         return False
     if trial.kind == "number" and not trial.observation.raised:
         return fits_seal(trial.observation.result, known[1:], trial.atol)
-    return all(abs(a - b) <= _SAME * known[1] for a, b in zip(own[1:], known[1:], strict=True))
+    return same_sums(own[1:], known[1:])
 
 
 def seal(value: Any, tolerance: float) -> list[str]:
@@ -68,13 +75,16 @@ def fits_seal(value: Any, sealed: list[str], tolerance: float) -> bool:
     return bool(entries) and all(entries)
 
 
-def entries_fitting(value: Any, sealed: list[str], tolerance: float) -> list[bool]:
-    """For each number in `value`, whether it is within `tolerance` of the sealed one."""
+def entries_fitting(value: Any, sealed: list[str], tolerance: float, slack: int = 1) -> list[bool]:
+    """For each number in `value`, whether it is within `slack` tolerances of the sealed one."""
     steps = _steps(value, tolerance)
     if len(steps) != len(sealed):
         return []
     return [
-        any(_hash_step(step + offset) == wanted for offset in range(-_GRID, _GRID + 1))
+        any(
+            _hash_step(step + offset) == wanted
+            for offset in range(-slack * _GRID, slack * _GRID + 1)
+        )
         for step, wanted in zip(steps, sealed, strict=True)
     ]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 Points = dict[str, np.ndarray]
 
-_FUNCTIONS: dict[str, Any] = {
+FUNCTIONS: dict[str, Any] = {
     "Add": lambda *terms: functools.reduce(operator.add, terms),
     "Mul": lambda *factors: functools.reduce(operator.mul, factors),
     "Pow": np.power,
@@ -51,7 +51,7 @@ def _walk(formula: Any, points: Points) -> Any:
     if formula.is_Number:
         return float(formula)
     # A stand-in for a reference formula brings its own function.
-    function = _FUNCTIONS.get(type(formula).__name__) or getattr(formula, "_imp_", None)
+    function = FUNCTIONS.get(type(formula).__name__) or getattr(formula, "_imp_", None)
     if function:
         return function(*(_walk(part, points) for part in formula.args))
     return _substituted(formula.doit(), points)

@@ -6,7 +6,7 @@ import inspect
 import linecache
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
@@ -85,6 +85,9 @@ class Remote(ABC):
     @abstractmethod
     def outline(self) -> Outline: ...
 
+    @abstractmethod
+    def probe(self, experiment: Callable[..., list], *arguments: Any) -> list: ...
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         observation = self.observe(args, kwargs)
         if observation.raised:
@@ -124,6 +127,17 @@ def evaluate(formula: Any, points: dict[str, np.ndarray]) -> Observation:
         return Observation(raised=Raised("NotAFormula", str(problem)))
     except Exception as error:
         return Observation(raised=Raised.of(error))
+
+
+def probe(answer: Any, experiment: Callable[..., list], *arguments: Any) -> list:
+    """Make one of the experiments in `gradcheck.probes`. One that breaks down finds nothing."""
+    if isinstance(answer, Remote):
+        return answer.probe(experiment, *arguments)
+    try:
+        with np.errstate(all="ignore"):
+            return to_plain(experiment(answer, *arguments))
+    except Exception:
+        return []
 
 
 def outline(answer: Any) -> Outline:

@@ -67,13 +67,15 @@ class Trial:
 class Diagnosis:
     """Why an answer is wrong.
 
-    `finding` says what was seen and `example` shows it; both may quote a test's data.
+    `finding` says what was seen, `place` where it arises and `example` shows it. They may quote
+    a test's data or the student's code.
     `advice` never does, so it is all that a hidden test reveals.
     """
 
     mistake: str = ""
     finding: str = ""
     advice: str = ""
+    place: str = ""
     example: str = ""
 
 
@@ -96,5 +98,5 @@ class Verdict:
         if self.hidden:
             lead = "It passes the visible test, but not a hidden one that uses other inputs."
             return f"{lead} {found.advice}".strip()
-        lines = [found.finding, found.advice, found.example and f"\n{found.example}"]
+        lines = [found.finding, found.advice, found.place, found.example and f"\n{found.example}"]
         return "\n".join(line for line in lines if line)

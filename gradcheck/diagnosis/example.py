@@ -49,7 +49,7 @@ def _formula_example(trial: Trial) -> str:
     for _, got, want in paired_blocks(trial):
         *entry, point = np.argwhere(~trial.close(got, want))[0].tolist()
         at = ", ".join(f"{name} = {values[point]:.4g}" for name, values in trial.kwargs.items())
-        which = f"entry {entry[0]} of your formula" if entry else "your formula"
+        which = f"your formula {entry[0] + 1}" if entry else "your formula"
         index = (*entry, point)
         return f"At {at}, {which} gives {got[index]:.6g}, and the right one {want[index]:.6g}."
     return ""

@@ -76,6 +76,27 @@ _MEANINGS = [
         "larger of two, entry by entry, is np.maximum. To join arrays, pass them in one list.",
     ),
     (
+        "left_comparisons_unbracketed",
+        r"bitwise_(and|or)|for [&|]:",
+        "& and | bind more tightly than < and >, so each comparison needs brackets of its own.",
+    ),
+    (
+        "indexed_a_number",
+        r"object is not subscriptable|invalid index to scalar|object is not iterable|has no len",
+        "On that line a single number is used, or passed on, where a whole array is needed.",
+    ),
+    (
+        "treated_a_list_as_an_array",
+        r"'(list|tuple)' (object has no attribute|and)|and '(list|tuple)'|multiply sequence",
+        "A list or tuple is used as if it were an array. Take out its items, or convert it.",
+    ),
+    (
+        "gave_solver_more_than_a_cost",
+        r"must return a scalar",
+        "The solver wants one number from the objective. If it returns a gradient too, the "
+        "solver must be told so, with jac=True.",
+    ),
+    (
         "masked_wrong_axis",
         r"boolean index did not match",
         "A True/False mask was applied along an axis of another length.",

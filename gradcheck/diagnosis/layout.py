@@ -111,8 +111,7 @@ def _shape_cause(trial: Trial, got: np.ndarray, want: np.ndarray) -> tuple[str, 
         )
     if got.ndim and got.ndim == want.ndim:
         return "returned_wrong_shape", _first_agreeing(trial, _trimmed(got, want)) or (
-            _off_by_one(got, want)
-            or "Check which axis each sum runs over, and the order of each product."
+            _off_by_one(got, want) or _mixed_up_sizes(got, want)
         )
     if got.ndim > want.ndim:
         cause = _first_agreeing(trial, _reduced(got, want, "A final {} is missing."))
@@ -128,7 +127,8 @@ def _trimmed(got: np.ndarray, want: np.ndarray) -> dict[str, tuple[Any, Any]]:
     pairs = {}
     for axis, unit in enumerate(["entry"] if got.ndim == 1 else ["row", "column"]):
         for index, end in ((0, "first"), (-1, "last")):
-            if got.shape[axis] and want.shape[axis]:
+            # With so few values left, they could agree by chance.
+            if min(got.size, want.size) > 2:
                 shorter, longer = np.delete(want, index, axis), np.delete(got, index, axis)
                 pairs[f"The {end} {unit} is missing; the rest is right."] = (got, shorter)
                 pairs[f"Its {end} {unit} should not be there; the rest is right."] = (longer, want)
@@ -141,6 +141,12 @@ def _off_by_one(got: np.ndarray, want: np.ndarray) -> str:
         return ""
     unit = "entry" if got.ndim == 1 else "column" if gaps[-1] else "row"
     return f"It has one {unit} too {'many' if gaps.sum() > 0 else 'few'}."
+
+
+def _mixed_up_sizes(got: np.ndarray, want: np.ndarray) -> str:
+    units = ["entries"] if got.ndim == 1 else ["rows", "columns"]
+    wrong = [unit for unit, a, b in zip(units, got.shape, want.shape, strict=False) if a != b]
+    return f"Trace where its number of {' and of '.join(wrong) or 'entries'} comes from."
 
 
 def _reduced(larger: np.ndarray, smaller: np.ndarray, text: str) -> dict[str, tuple[Any, Any]]:

@@ -80,10 +80,10 @@ def _typed_number(trial: Trial) -> Diagnosis:
         places = ", ".join(str(n + 1) for n, fits in enumerate(right) if not fits)
         advice = f"Of your {len(right)} numbers, look again at number {places}. The rest are right."
         return Diagnosis("partly_wrong", advice=advice)
-    return Diagnosis(
-        advice=f"That is not the number asked for, to within {trial.atol:g}. Let Python do the "
-        "arithmetic, so that nothing is rounded on the way."
-    )
+    if trial.atol < 0.05 and all(entries_fitting(numbers, sealed, trial.atol, slack=10)):
+        advice = f"It is close, but not within {trial.atol:g}. Was something rounded on the way?"
+        return Diagnosis("came_close", advice=advice)
+    return Diagnosis(advice="That is not the answer. The hints take the working step by step.")
 
 
 def _with_outline(trial: Trial, found: Diagnosis) -> Diagnosis:

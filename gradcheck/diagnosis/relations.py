@@ -92,7 +92,9 @@ def relations(residual: Residual) -> Iterator[Relation]:
         yield Relation("returned_zeros", "0", "Nothing is stored there, or it is multiplied by 0.")
         return
     for mistake, function, text, advice in _FUNCTIONS:
-        coarse = function in (np.trunc, np.round)
+        coarse = function in (np.trunc, np.round) or (
+            function is not np.negative and _is_round(want)
+        )
         if _same(got, function(want)) and (_varied(want) or not coarse):
             yield Relation(mistake, f"{text} the right value", advice)
     if residual.is_formula:

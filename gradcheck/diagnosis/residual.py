@@ -207,9 +207,15 @@ def _term_relation(compared: list[Compared]) -> Relation | None:
 
 def _plain_finding(trial: Trial, blocks: list[Block]) -> str:
     if trial.kind == "formula":
-        return "Your formula is not equal to the right one."
+        ((_, got, want),) = blocks
+        if got.ndim == 1 or not (right := trial.close(got, want).all(axis=-1)).any():
+            return "Your formula is not equal to the right one."
+        numbers = " and ".join(map(str, np.flatnonzero(~right) + 1))
+        return f"Of the {right.size} formulas in your list, only number {numbers} is wrong."
     wrong = sum(int((~trial.close(got, want)).sum()) for _, got, want in blocks)
     size = sum(got.size for _, got, _ in blocks)
+    if wrong == size > 1:
+        return "The shape is right, but the values are not."
     if size == 1:
         return "Your result is not the right number."
     return f"The shape is right, but {wrong} of the {size} values are not."

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline
+from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline, probe
 from gradcheck.checks.plain import Opaque, to_plain
 from gradcheck.runner import wire
 from gradcheck.runner.scope import Scope
@@ -85,7 +85,7 @@ class Child:
         `pinned` names keep their values.
         """
         for file, source in cells.items():
-            linecache.cache[file] = (len(source), None, source.split("\n"), file)
+            linecache.cache[file] = (len(source), None, io.StringIO(source).readlines(), file)
         namespace = self.scope.names
         for batch in batches:
             if batch is None:
@@ -116,6 +116,10 @@ class Child:
 
     def outline(self, target: Target) -> tuple:
         return astuple(outline(self.find(target)))
+
+    def probe(self, target: Target, experiment: Any, arguments: tuple) -> list:
+        with self.scope.as_tested(target[0]):
+            return probe(self.find(target), experiment, *arguments)
 
     def printed(self) -> str:
         return self.output.text

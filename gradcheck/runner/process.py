@@ -46,6 +46,10 @@ class Proxy(Remote):
     def evaluate(self, points: dict[str, np.ndarray]) -> Observation:
         return _observation(self._process.ask("evaluate", self._target, points), 0)
 
+    def probe(self, experiment: Callable[..., list], *arguments: Any) -> list:
+        found = to_plain(self._process.ask("probe", self._target, experiment, arguments))
+        return found if isinstance(found, list) else []
+
     def outline(self) -> Outline:
         match self._process.ask("outline", self._target):
             case (list(), list(), list(), list()) as fields:

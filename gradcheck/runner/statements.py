@@ -105,7 +105,7 @@ def _statement(node: ast.stmt, source: str, file: str, lines: list[str]) -> Stat
         del node.body[0]
     code = compile(ast.Module([node], []), file, "exec", __future__.annotations.compiler_flag)
     mentions = frozenset(_names(code))
-    binds, alters, imports = _effects(node)
+    binds, alters, imports = effects(node)
     reads = mentions.intersection(_BARE_NAME.findall(text))
     if isinstance(node, ast.Assign) and not alters:
         reads &= {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
@@ -136,7 +136,7 @@ def _key(code: CodeType) -> tuple:
     return code.co_code, code.co_names, code.co_varnames, tuple(constants)
 
 
-def _effects(statement: ast.stmt) -> tuple[set[str], set[str], list[str]]:
+def effects(statement: ast.stmt) -> tuple[set[str], set[str], list[str]]:
     """The names that a statement binds, those it may alter in place, and the modules it imports."""
     binds: set[str] = set()
     alters: set[str] = set()

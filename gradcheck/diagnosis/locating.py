@@ -1,0 +1,44 @@
+"""Adds to a diagnosis the place in the student's own code or formula where it goes wrong."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gradcheck.checks.observe import Observation, probe
+from gradcheck.checks.trial import Diagnosis, Trial
+from gradcheck.diagnosis.layout import compares_values, paired_blocks
+from gradcheck.probes import repair, terms
+
+# These are causes in themselves, which no edit of a value would explain better.
+_ALREADY_EXACT = (
+    "returned_nothing",
+    "changed_an_argument",
+    "used_undefined_name",
+    "used_caret_for_power",
+)
+
+
+def is_searchable(trial: Trial) -> bool:
+    return trial.kind in ("call", "gradient") and compares_values(trial)
+
+
+def located(found: Diagnosis, trials: list[Trial], working: Callable[[Trial], list]) -> Diagnosis:
+    first = next((trial for trial in trials if not trial.passed), None)
+    if first is None or found.mistake in _ALREADY_EXACT:
+        return found
+    place = []
+    if first.kind == "formula" and paired_blocks(first):
+        place = probe(first.answer, terms.locate, first.kwargs, first.expected)
+    elif is_searchable(first):
+        own = [trial for trial in trials if trial.answer is first.answer and is_searchable(trial)]
+        cases = [
+            replace(trial, answer=None, observation=Observation())
+            for trial in sorted(own, key=lambda trial: trial.passed)
+        ]
+        place = probe(first.answer, repair.locate, cases, working(first))
+    match place:
+        case [str(mistake), str(advice)] if mistake.isidentifier():
+            # A repair has been tried and works, so it outranks advice drawn from a pattern.
+            return replace(found, mistake=mistake[:40], advice="", place=advice[:600])
+        case ["", str(advice)] if not first.observation.raised:
+            return replace(found, place=advice[:600])
+    return found

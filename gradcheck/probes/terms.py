@@ -1,0 +1,127 @@
+"""Finds the part of a formula that is wrong."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from gradcheck.checks.formulas import FUNCTIONS, Points, values_at
+
+_MOST_PARTS = 80
+
+
+def locate(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
+    """Return a mistake's id and advice, or nothing."""
+    import sympy
+
+    if expected.ndim > 1:
+        entries = enumerate(zip(formula, expected, strict=True))
+        wrong = [
+            (n, one, want) for n, (one, want) in entries if not _fits(values_at(one, points), want)
+        ]
+        for n, entry, want in wrong:
+            if found := locate(entry, points, want):
+                return [found[0], f"In formula {n + 1} of your list: {found[1]}"]
+        return []
+    formula = sympy.sympify(formula, strict=True)
+    return (
+        _one_part(formula, points, expected)
+        or _coefficients(formula, points, expected)
+        or _coefficients(sympy.expand(formula, power_exp=False, log=False), points, expected)
+        or _one_symbol(formula, points, expected)
+    )
+
+
+def _fits(values: np.ndarray, expected: np.ndarray) -> Any:
+    return np.isclose(values, expected, rtol=1e-7, atol=1e-10).all(axis=-1)
+
+
+def _parts(formula: Any, points: Points) -> Iterator[tuple[Any, Callable]]:
+    """Each part, outermost first, with a function from its value to the whole formula's."""
+    yield formula, lambda value: value
+    if function := FUNCTIONS.get(type(formula).__name__):
+        values = [values_at(part, points) for part in formula.args]
+        for n, part in enumerate(formula.args):
+            for inner, whole in _parts(part, points):
+                yield (
+                    inner,
+                    lambda v, n=n, whole=whole: function(*values[:n], whole(v), *values[n + 1 :]),
+                )
+
+
+def _one_part(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
+    """Find one part that, changed in one way, makes the formula right."""
+    parts = [
+        (part, whole, values_at(part, points))
+        for (part, whole), _ in zip(_parts(formula, points), range(_MOST_PARTS), strict=False)
+    ]
+    symbols = np.array(list(points.values()))
+    changes: list[tuple[str, str, Callable]] = [
+        ("flipped_a_sign", "{} has the wrong sign.", lambda v: [-v]),
+        ("kept_an_extra_term", "{} should not be there.", lambda v: [0 * v, v**0]),
+        (
+            "off_by_a_factor",
+            "{} is out by a constant factor.",
+            lambda v: [2 * v, v / 2, 3 * v, v / 3],
+        ),
+        ("used_wrong_variable", "{} stands where another symbol belongs.", lambda v: symbols),
+        ("used_wrong_power", "{} has the wrong power.", lambda v: [v**2, v**0.5, 1 / v, v**1.5]),
+        (
+            "left_out_a_factor",
+            "{} lacks a factor or a divisor.",
+            lambda v: [*v * symbols, *v / symbols],
+        ),
+        (
+            "left_out_a_term",
+            "{} is only part of what belongs there.",
+            lambda v: [*v + symbols, *v - symbols, v + 1, v - 1, 1 - v],
+        ),
+    ]
+    for mistake, advice, change in changes:
+        for part, whole, value in parts:
+            if mistake == "used_wrong_variable" and not part.is_Symbol:
+                continue
+            if _fits(whole(np.array(change(value))), expected).any():
+                where = f"The number {part}" if part.is_Number else f"`{part}`"
+                return [mistake, advice.format(where)]
+    return []
+
+
+def _coefficients(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
+    """If the right formula is made of the same terms, name those whose coefficients differ."""
+    terms = formula.args if formula.is_Add else ()
+    if not 2 <= len(terms) <= len(expected) - 2:
+        return []
+    basis = np.array([values_at(term, points) for term in terms]).T
+    if not np.isfinite(basis).all():
+        return []
+    weights, _, rank, _ = np.linalg.lstsq(basis, expected)
+    if rank < len(terms) or not _fits(basis @ weights, expected):
+        return []
+    verdicts = {1: "", 0: "should not be there", -1: "has the wrong sign"}
+    faults = [
+        f"`{term}` {fault}"
+        for term, weight in zip(terms, weights.round(6), strict=True)
+        if (fault := verdicts.get(weight, "has the wrong coefficient"))
+    ]
+    return ["got_coefficients_wrong", f"Term by term: {'; '.join(faults)}."]
+
+
+def _one_symbol(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
+    """Find a symbol that is misused in the same way wherever it stands."""
+    for name in sorted(symbol.name for symbol in formula.free_symbols):
+        value = points[name]
+        for mistake, advice, changed in [
+            ("kept_an_extra_term", "should not appear in it", [0 * value, value**0]),
+            ("flipped_a_sign", "has the wrong sign throughout", [-value]),
+            (
+                "misplaced_brackets",
+                "is on the wrong side of a fraction: check the brackets",
+                [1 / value],
+            ),
+            ("used_wrong_power", "has the wrong power throughout", [value**2, value**0.5]),
+            ("used_wrong_variable", "stands where another symbol belongs", points.values()),
+        ]:
+            if any(_fits(values_at(formula, points | {name: new}), expected) for new in changed):
+                return [mistake, f"`{name}` {advice}."]
+    return []
