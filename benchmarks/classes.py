@@ -4,6 +4,7 @@ import base64
 import functools
 import json
 import random
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,13 @@ from gradcheck.paths import notebook_in
 @functools.cache
 def catalogue_of(folder: Path) -> dict[str, list[Variant]]:
     return read_catalogue(folder / CATALOGUE_FILE)
+
+
+@functools.cache
+def uncatalogued(lesson: str) -> list[dict]:
+    """Model-written answers that the catalogue has not seen, which take longer to diagnose."""
+    files = sorted(Path(__file__).parent.glob(f"unseen/*/{lesson}.toml"))
+    return [answer for path in files for answer in tomllib.loads(path.read_text("utf-8"))["answer"]]
 
 
 def submission(source: Source, answers: Mapping[str, str]) -> dict:
@@ -44,6 +52,11 @@ def random_answers(source: Source, rng: random.Random) -> dict[str, str]:
         variants = catalogue_of(source.folder).get(name, [])
         fitting = [
             one.applied_to(solution) for one in variants if bool(one.advice) == (luck < 0.25)
+        ]
+        fitting += [
+            answer["code"]
+            for answer in uncatalogued(source.name)
+            if answer["exercise"] == name and ("slips" in answer) == (luck < 0.25)
         ]
         if luck >= 0.05:
             answers[name] = rng.choice(fitting if luck < 0.25 and fitting else [solution, *fitting])

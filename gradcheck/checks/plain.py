@@ -92,6 +92,18 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def flattened(value: Any) -> np.ndarray:
+    """Every number in plain `value`, in one vector."""
+    blocks = map(as_numbers, leaves(value))
+    return np.concatenate([[], *(block.ravel() for block in blocks if block is not None)])
+
+
+def is_round(values: np.ndarray) -> bool:
+    """Whether these are all simple fractions, among which patterns often hold by chance."""
+    scaled = values * 25200
+    return bool(np.allclose(scaled, scaled.round(), rtol=0, atol=1e-4))
+
+
 def unchanged(before: Any, after: Any) -> bool:
     """Whether two plain values are the same, but for the rounding of a step made and undone."""
     if type(before) is not type(after):

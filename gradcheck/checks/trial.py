@@ -98,5 +98,7 @@ class Verdict:
         if self.hidden:
             lead = "It passes the visible test, but not a hidden one that uses other inputs."
             return f"{lead} {found.advice}".strip()
-        lines = [found.finding, found.advice, found.place, found.example and f"\n{found.example}"]
-        return "\n".join(line for line in lines if line)
+        said = "\n".join(filter(None, [found.finding, found.advice, found.place]))
+        if found.example:
+            return f"{said or 'The result is not the expected one.'}\n\n{found.example}"
+        return said

@@ -11,7 +11,7 @@ from gradcheck.diagnosis.exceptions import read_exception
 from gradcheck.diagnosis.reading import read_failure
 
 UNCHANGED = "not_attempted"
-UNEXPLAINED = "The result is not the expected one."
+UNEXPLAINED = "The result is nothing like the expected one."
 
 
 def conclude(

@@ -34,14 +34,16 @@ def candidates(arguments: dict[str, Any]) -> dict[str, Any]:
     quantities = {name: size for name, size in (scalars | sizes).items() if size not in (0, 1)}
 
     named: dict[str, Any] = {"1": 1.0, "2": 2.0, "1/2": 0.5}
-    named |= monomials(quantities, pairs=False)
+    # A small whole number is likelier to be itself than a chance product of the inputs.
+    named |= quantities | {f"1/{name}": 1 / size for name, size in quantities.items()}
+    named |= {"3": 3.0, "4": 4.0, "5": 5.0, "1/4": 0.25} | monomials(quantities, pairs=False)
     if "m" in quantities:
         m = quantities["m"]
         for name, value in scalars.items():
             named |= {f"{name}/m": value / m, f"{name}/(2m)": value / m / 2}
             named |= {f"2{name}/m": 2 * value / m, f"{name}·(m − 1)/m": value * (m - 1) / m}
         named |= {"m/(m − 1)": m / (m - 1), "(m − 1)/m": (m - 1) / m}
-    return named | {"1/ln 10": 1 / np.log(10), "1/ln 2": 1 / np.log(2), "4": 4.0, "1/4": 0.25}
+    return named | {"1/ln 10": 1 / np.log(10), "1/ln 2": 1 / np.log(2)}
 
 
 def monomials(quantities: dict[str, Any], pairs: bool = True) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gradcheck.checks.observe import Observation, probe
+from gradcheck.checks.plain import flattened, to_plain
 from gradcheck.checks.trial import Diagnosis, Trial
 from gradcheck.diagnosis.layout import compares_values, paired_blocks
 from gradcheck.probes import repair, terms
@@ -32,9 +33,12 @@ def located(found: Diagnosis, trials: list[Trial], working: Callable[[Trial], li
         own = [trial for trial in trials if trial.answer is first.answer and is_searchable(trial)]
         cases = [
             replace(trial, answer=None, observation=Observation())
-            for trial in sorted(own, key=lambda trial: trial.passed)
+            # On the largest failed case, a wrong step is least likely to come out right by chance.
+            for trial in sorted(
+                own, key=lambda one: (one.passed, -flattened(to_plain(one.args)).size)
+            )
         ]
-        place = probe(first.answer, repair.locate, cases, working(first))
+        place = probe(first.answer, repair.locate, cases, working(cases[0]))
     match place:
         case [str(mistake), str(advice)] if mistake.isidentifier():
             # A repair has been tried and works, so it outranks advice drawn from a pattern.

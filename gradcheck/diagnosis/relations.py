@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gradcheck.checks.plain import as_numbers, leaves
+from gradcheck.checks.plain import as_numbers, is_round, leaves
 from gradcheck.diagnosis.constants import candidates, monomials, names_for, symbol
 
 
@@ -79,12 +79,6 @@ def _varied(values: np.ndarray) -> bool:
     return np.unique(values.round(9)).size >= 3
 
 
-def _is_round(values: np.ndarray) -> bool:
-    """Between a few simple fractions, some simple relation nearly always holds."""
-    scaled = values * 25200
-    return bool(np.allclose(scaled, scaled.round(), rtol=0, atol=1e-4))
-
-
 def relations(residual: Residual) -> Iterator[Relation]:
     """Yield every relation that holds, the most telling first."""
     got, want = residual.select(residual.got), residual.select(residual.want)
@@ -93,19 +87,19 @@ def relations(residual: Residual) -> Iterator[Relation]:
         return
     for mistake, function, text, advice in _FUNCTIONS:
         coarse = function in (np.trunc, np.round) or (
-            function is not np.negative and _is_round(want)
+            function is not np.negative and is_round(want)
         )
         if _same(got, function(want)) and (_varied(want) or not coarse):
             yield Relation(mistake, f"{text} the right value", advice)
     if residual.is_formula:
         yield from _symbolic(residual)
     named = {"2": 2.0, "1/2": 0.5} if residual.is_formula else candidates(residual.arguments)
-    if not _varied(want) and _is_round(want):
+    if not _varied(want) and is_round(want):
         named = {"2": 2.0, "1/2": 0.5}
     yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
     for name, values in _arguments_shaped_like(residual):
         yield from _proportional(got - want, values, named, _term(name), _varied(values))
-    if _varied(want) or not _is_round(want):
+    if _varied(want) or not is_round(want):
         yield from _proportional(got - want, np.ones(got.size), named, _offset, _varied(want))
     yield from _rearranged(residual)
     yield from _by_row_or_column(residual)

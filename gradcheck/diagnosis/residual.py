@@ -128,7 +128,7 @@ def _part(wrong: list[Compared]) -> tuple[str, str]:
         )
     if len(blocks) > 2 and positions == list(range(positions[0], len(blocks))):
         return labels, "The start of the list is right: look at the step to the first wrong item."
-    return labels, "Only part of the result is wrong: look at the line that computes that part."
+    return labels, ""
 
 
 def _residual(trial: Trial, blocks: list[Block], place: str) -> Residual:
@@ -206,16 +206,14 @@ def _term_relation(compared: list[Compared]) -> Relation | None:
 
 
 def _plain_finding(trial: Trial, blocks: list[Block]) -> str:
+    """How much is wrong, unless everything is."""
+    right: Any = np.concatenate([trial.close(got, want).ravel() for _, got, want in blocks])
     if trial.kind == "formula":
-        ((_, got, want),) = blocks
-        if got.ndim == 1 or not (right := trial.close(got, want).all(axis=-1)).any():
-            return "Your formula is not equal to the right one."
+        right = right.reshape(-1, blocks[0][1].shape[-1]).all(axis=1)
         numbers = " and ".join(map(str, np.flatnonzero(~right) + 1))
-        return f"Of the {right.size} formulas in your list, only number {numbers} is wrong."
-    wrong = sum(int((~trial.close(got, want)).sum()) for _, got, want in blocks)
-    size = sum(got.size for _, got, _ in blocks)
-    if wrong == size > 1:
-        return "The shape is right, but the values are not."
-    if size == 1:
-        return "Your result is not the right number."
-    return f"The shape is right, but {wrong} of the {size} values are not."
+        return f"Look again at formula {numbers} of your list. The rest is right." * bool(
+            right.any()
+        )
+    return f"Only {right.sum()} of the {right.size} values agree with the expected ones." * bool(
+        right.any()
+    )

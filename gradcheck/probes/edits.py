@@ -78,7 +78,8 @@ def likely_edits(node: ast.AST, variables: list[str]) -> Iterator[Edit]:
         case ast.Constant(value=int() | float() as number):
             for value in dict.fromkeys([number + 1, number - 1, -number, 2 * number, number / 2]):
                 if value != number:
-                    yield _with(node, value=value), node, "used_wrong_number"
+                    slip = "flipped_a_sign" if value == -number else "used_wrong_number"
+                    yield _with(node, value=value), node, slip
         case ast.Attribute(value=matrix, attr="T"):
             yield matrix, node, "transposed_wrongly"
         case ast.Subscript():
@@ -121,6 +122,8 @@ def _operator_slip(old: ast.operator, new: type) -> str:
 
 def _arithmetic(node: ast.BinOp) -> Iterator[Edit]:
     left, op, right = node.left, node.op, node.right
+    yield left, right, "kept_an_extra_term"
+    yield right, left, "kept_an_extra_term"
     for operator in _OPERATORS.get(type(op), []):
         yield _with(node, op=operator()), node, _operator_slip(op, operator)
     if isinstance(left, ast.BinOp):
@@ -139,8 +142,6 @@ def _arithmetic(node: ast.BinOp) -> Iterator[Edit]:
         yield _with(right, args=inside), node, "misplaced_a_term"
     if isinstance(op, ast.Sub | ast.Div | ast.MatMult):
         yield ast.BinOp(right, op, left), node, "swapped_the_order"
-    yield left, right, "kept_an_extra_term"
-    yield right, left, "kept_an_extra_term"
 
 
 def _call(node: ast.Call) -> Iterator[Edit]:
@@ -152,7 +153,7 @@ def _call(node: ast.Call) -> Iterator[Edit]:
                 yield _with(node, func=_with(function, attr=other)), node, "used_wrong_function"
     if name in (*_ALONG_AN_AXIS, "std", "var", "norm", "concatenate"):
         yield _with(node, keywords=[]), node, "used_wrong_axis"
-        for axis, keep in ((0, False), (1, False), (1, True)):
+        for axis, keep in ((0, False), (1, False), (-1, False), (1, True)):
             keywords = [ast.keyword("axis", ast.Constant(axis))]
             keywords += [ast.keyword("keepdims", ast.Constant(True))] * keep
             yield _with(node, keywords=keywords), node, "used_wrong_axis"
@@ -160,10 +161,9 @@ def _call(node: ast.Call) -> Iterator[Edit]:
         swapped = [*arguments[: n - 1], arguments[n], arguments[n - 1], *arguments[n + 1 :]]
         yield _with(node, args=swapped), node, "swapped_the_order"
     if getattr(function, "id", "") == "range":
-        for bounds in (
-            arguments[-1:],
-            *([*arguments[:-1], end] for end in _shifted(arguments[-1])),
-        ):
+        ends = [[*arguments[:-1], end] for end in _shifted(arguments[-1])]
+        starts = [[ast.Constant(1), arguments[-1]], arguments[-1:], ends[1][-1:]]
+        for bounds in (*ends, *starts):
             yield _with(node, args=bounds), node, "used_wrong_index"
         return
     receiver = [function.value] if isinstance(function, ast.Attribute) and not arguments else []

@@ -10,7 +10,7 @@ import numpy as np
 
 from gradcheck.checks.fingerprint import sums_of
 from gradcheck.checks.observe import observe
-from gradcheck.checks.plain import as_numbers, leaves, to_plain
+from gradcheck.checks.plain import flattened, to_plain
 from gradcheck.probes.edits import NUMPY
 from gradcheck.runner.statements import effects
 
@@ -107,8 +107,7 @@ def _statement(source: str) -> ast.stmt:
 
 
 def _summary(value: Any) -> tuple[list[float], list[float]] | None:
-    blocks = [as_numbers(leaf) for leaf in leaves(to_plain(value))]
-    values = np.concatenate([[], *(block.ravel() for block in blocks if block is not None)])
+    values = flattened(to_plain(value))
     # An array of zeros that is about to be filled in says nothing.
     if not values.any():
         return None

@@ -9,6 +9,7 @@ from typing import Any
 
 from gradcheck.checks.fingerprint import same_sums
 from gradcheck.checks.observe import observe
+from gradcheck.checks.plain import flattened, is_round
 from gradcheck.checks.trial import Trial
 from gradcheck.probes.edits import ADVICE, Edit, additions, likely_edits
 from gradcheck.probes.function import MAX_STEPS, Step, Workbench
@@ -34,7 +35,11 @@ def locate(function: Any, trials: list[Trial], right: list[Step]) -> list[str]:
         own = bench.steps(trials[0].args, trials[0].kwargs)
         good, bad = _compare(own, right)
         statements = _suspects(bench.tree, good, bad)
-        return _repair(bench, statements, trials) or _point(bench, statements, good, bad)
+        # With only a few round numbers to match, an edit to a later line could pass by chance.
+        expected = flattened([trial.expected for trial in trials])
+        telling = expected.size > 8 or not is_round(expected)
+        searched = [one for one in statements if telling or not bad or one[1].lineno <= bad[1]]
+        return _repair(bench, searched, trials) or _point(bench, statements, good, bad)
 
 
 def _compare(own: list[Step], right: list[Step]) -> tuple[list[Step], Step | None]:
@@ -160,7 +165,9 @@ def _point(
     bench: Workbench, statements: list[tuple[Slot, ast.stmt]], good: list[Step], bad: Step | None
 ) -> list[str]:
     """With no repair to suggest, say how far the working is right."""
-    names = [name for name in dict.fromkeys(step[0] for step in good) if not bad or name != bad[0]]
+    # A count, such as the number of examples, is not worth a mention.
+    worked_out = [name for name, _, (size, _), _ in good if size > 1 or len(name) > 1]
+    names = [name for name in worked_out if not bad or name != bad[0]]
     so_far = f"The working is right as far as `{names[-1]}`. " if names else ""
     if bad:
         advice = f"{so_far}The first value that is not as expected is `{bad[0]}`, from this line:"

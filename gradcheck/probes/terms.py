@@ -1,6 +1,7 @@
 """Finds the part of a formula that is wrong."""
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ def locate(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
     formula = sympy.sympify(formula, strict=True)
     return (
         _one_part(formula, points, expected)
+        or _shared_factor(formula, points, expected)
         or _coefficients(formula, points, expected)
         or _coefficients(sympy.expand(formula, power_exp=False, log=False), points, expected)
         or _one_symbol(formula, points, expected)
@@ -84,6 +86,23 @@ def _one_part(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
             if _fits(whole(np.array(change(value))), expected).any():
                 where = f"The number {part}" if part.is_Number else f"`{part}`"
                 return [mistake, advice.format(where)]
+    return []
+
+
+def _shared_factor(formula: Any, points: Points, expected: np.ndarray) -> list[str]:
+    """Find factors of one term that should apply to the whole sum."""
+    terms = formula.args if formula.is_Add else ()
+    total = values_at(formula, points)
+    for term in terms:
+        value = values_at(term, points)
+        for size in (1, 2, 3):
+            for factors in combinations(term.args[:6] if term.is_Mul else (), size):
+                shared = np.prod([values_at(factor, points) for factor in factors], axis=0)
+                if _fits(value + shared * (total - value), expected):
+                    advice = (
+                        f"`{term.func(*factors)}` should multiply every term: check the brackets."
+                    )
+                    return ["misplaced_brackets", advice]
     return []
 
 
