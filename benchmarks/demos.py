@@ -41,11 +41,22 @@ WATCH = """() => {
     };
 }"""
 
-COUNT_UPDATES = """demo => {
+# Playwright waits for the page after each move, which a hand does not. So this drag is played in
+# the page, at a mouse's 125 events a second.
+LONG_DRAG = """async (panel, [path, seconds]) => {
     window.counts = {moves: 0, updates: 0, late: 0};
-    demo.onpointermove = () => { counts.moves++; counts.late = 0; };
     new MutationObserver(() => { counts.updates++; counts.late++; })
-        .observe(demo.querySelector("[data-slot=marks0]"), {childList: true});
+        .observe(panel.querySelector("[data-slot=marks0]"), {childList: true});
+    const start = performance.now();
+    while (counts.moves < seconds * 125) {
+        await new Promise(resolve => setTimeout(resolve, 8));
+        const due = Math.min((performance.now() - start) / 8, seconds * 125);
+        while (counts.moves < due) {
+            const [clientX, clientY] = path[++counts.moves % path.length];
+            panel.dispatchEvent(new PointerEvent("pointermove", {clientX, clientY, pointerId: 1}));
+            counts.late = 0;
+        }
+    }
 }"""
 
 
@@ -157,15 +168,10 @@ def long_drag(notebook, case):
     start = take_hold(view, case)
     angles = np.arange(60) * np.pi / 30
     circle = start + 0.3 * np.column_stack([np.cos(angles), np.sin(angles)])
-    path = view.screen(circle)
-    view.root.evaluate(COUNT_UPDATES)
-    end, step = time.monotonic() + DRAG_SECONDS, 0
-    while time.monotonic() < end:
-        step = (step + 1) % len(path)
-        view.page.mouse.move(*path[step])
+    view.panel().evaluate(LONG_DRAG, [view.screen(circle), DRAG_SECONDS])
     view.settle()
     counts = view.page.evaluate("counts")
-    arrived = np.hypot(*(view.points()[0] - circle[step]).T).min() < 0.01
+    arrived = np.hypot(*(view.points()[0] - circle[counts["moves"] % len(circle)]).T).min() < 0.01
     view.page.mouse.up()
     return (
         case.title,
