@@ -107,7 +107,7 @@ def one_vs_all() -> None:
 def misread(X: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> None:
     """The first ten digits that were read wrongly."""
     wrong = np.flatnonzero(predicted != y)[:10]
-    plots.image_grid(X[wrong], [f"{y[i]}, read as {predicted[i]}" for i in wrong])
+    plots.image_grid(X[wrong], [f"{y[i]} read as {predicted[i]}" for i in wrong])
     plt.show()
 
 

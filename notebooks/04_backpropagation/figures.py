@@ -55,12 +55,11 @@ def chain() -> None:
 
 
 def slope(sigmoid: Function, sigmoid_gradient: Function) -> None:
-    """The student's slope and a common misprint, against the measured slope of the curve."""
+    """The student's slope, against the measured slope of the curve."""
     z = np.linspace(-7, 7, 281)
     claimed, measured = sigmoid_gradient(z), np.gradient(sigmoid(z), z)
     _, ax = plots.figure(size=(7, 3.5))
     ax.plot(z, claimed, color=BLUE, lw=2, label="your sigmoid_gradient")
-    ax.plot(z, sigmoid(z) * sigmoid(1 - z), "--", color=RED, label="the misprint, $g(z)\\,g(1-z)$")
     ax.plot(z[::10], measured[::10], "o", color="black", ms=4, label="measured on the curve")
     ax.set(title="A formula must match the measurement", xlabel="$z$", ylabel="slope of $g$")
     ax.legend(loc="upper left", fontsize=9)
