@@ -44,7 +44,8 @@ def _blank(node: ast.Assign | ast.AugAssign | ast.Return | ast.Expr, hint: str |
         node.value.args[-1:] = [gap]
     else:
         node.value = gap
-    return ast.unparse(node) + (f"  # {hint}" if hint else "")
+    text = ast.unparse(node)
+    return (text if '"' in text else text.replace("'", '"')) + (f"  # {hint}" if hint else "")
 
 
 def unmarked(source: str) -> str:

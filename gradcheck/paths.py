@@ -1,5 +1,6 @@
 """Where the course's files are: inside the package in a wheel, beside it in a checkout."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from gradcheck.errors import UserError
@@ -20,7 +21,8 @@ def course_root() -> Path | None:
 
 
 def released_notebooks() -> Path:
-    root = course_root()
+    """A hand-out, which lacks the instructor's side, keeps to its own lessons wherever it lies."""
+    root = course_root() if find_spec("autograder") else None
     return root / "notebooks" if root else NOTEBOOKS
 
 

@@ -66,4 +66,4 @@ def monomials(quantities: dict[str, Any], pairs: bool = True) -> dict[str, Any]:
 def names_for(value: float, named: dict[str, Any]) -> list[str]:
     """Every name that fits `value`, with its sign."""
     sign = "−" if value < 0 else ""
-    return [sign + name for name, size in named.items() if abs(abs(value) - size) <= 1e-4 * size]
+    return [sign + name for name, size in named.items() if abs(abs(value) - size) <= 2e-4 * size]

@@ -137,10 +137,15 @@ def _trimmed(got: np.ndarray, want: np.ndarray) -> dict[str, tuple[Any, Any]]:
 
 def _off_by_one(got: np.ndarray, want: np.ndarray) -> str:
     gaps = np.subtract(got.shape, want.shape)
-    if np.abs(gaps).sum() != 1:
+    if np.abs(gaps).max() > 1 or got.ndim > 2:
         return ""
-    unit = "entry" if got.ndim == 1 else "column" if gaps[-1] else "row"
-    return f"It has one {unit} too {'many' if gaps.sum() > 0 else 'few'}."
+    units = ["entry"] if got.ndim == 1 else ["row", "column"]
+    found = [
+        f"one {unit} too {'many' if gap > 0 else 'few'}"
+        for unit, gap in zip(units, gaps, strict=True)
+        if gap
+    ]
+    return f"It has {' and '.join(found)}."
 
 
 def _mixed_up_sizes(got: np.ndarray, want: np.ndarray) -> str:

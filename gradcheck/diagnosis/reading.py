@@ -72,6 +72,12 @@ def _typed_number(trial: Trial) -> Diagnosis:
         ("off_by_a_factor", numbers / 2, "This is twice the number asked for."),
         ("off_by_a_factor", numbers * 2, "This is half the number asked for."),
         ("reversed_the_order", numbers.ravel()[::-1], "The numbers are in reverse order."),
+        (
+            "swapped_the_order",
+            np.atleast_1d(numbers)[..., ::-1],
+            "Each pair is the wrong way round.",
+        ),
+        *(("miscounted_by_one", numbers + step, "It is out by one.") for step in (-1, 1)),
     ]:
         if fits_seal(undone, sealed, trial.atol):
             return Diagnosis(mistake, advice=advice)

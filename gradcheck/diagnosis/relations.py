@@ -71,7 +71,7 @@ _FACTOR_ADVICE = "Something is multiplied or divided once too often, or once too
 def _same(a: Any, b: Any) -> bool:
     size = np.abs(b)
     floor = 1e-8 * min(1.0, size.max(initial=0))
-    return bool(((np.abs(a - b) <= floor + 1e-4 * size) & (size < np.inf)).all())
+    return bool(((np.abs(a - b) <= floor + 1e-3 * size) & (size < np.inf)).all())
 
 
 def _varied(values: np.ndarray) -> bool:
@@ -95,7 +95,7 @@ def relations(residual: Residual) -> Iterator[Relation]:
         yield from _symbolic(residual)
     named = {"2": 2.0, "1/2": 0.5} if residual.is_formula else candidates(residual.arguments)
     if not _varied(want) and is_round(want):
-        named = {"2": 2.0, "1/2": 0.5}
+        named = {"2": 2.0, "1/2": 0.5} if want.size > 1 else {}
     yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
     for name, values in _arguments_shaped_like(residual):
         yield from _proportional(got - want, values, named, _term(name), _varied(values))
@@ -128,7 +128,8 @@ def _offset(name: str) -> Relation:
 
 def _term(argument: str) -> Callable[[str], Relation]:
     def relation(name: str) -> Relation:
-        factor = {"1": "", "−1": "−"}.get(name, f"({name})·")
+        spelled = {"1": "", "−1": "−"}.get(name, f"({name})·")
+        factor = "a multiple of " if "constant" in name else spelled
         advice = f"Look at the term in {symbol(argument)}: should it be there, and at that size?"
         return Relation("off_by_a_term", f"off by {factor}{symbol(argument)}", advice)
 

@@ -121,11 +121,9 @@ def _part(wrong: list[Compared]) -> tuple[str, str]:
         return "", ""
     *others, last = (f"result{blocks[n][0]}" for n in positions)
     labels = f"{', '.join(others)} and {last}" if others else last
-    if len(blocks) > 2 and positions == list(range(len(positions))):
-        return labels, (
-            "The end of the list is right, so going backwards the first fault is in the step "
-            "that leads from there to the item before."
-        )
+    layered = trial.kind == "gradient" and isinstance(trial.expected, list)
+    if layered and positions == list(range(len(positions))):
+        return labels, "The last layer is right, so look at how the error is passed back from it."
     if len(blocks) > 2 and positions == list(range(positions[0], len(blocks))):
         return labels, "The start of the list is right: look at the step to the first wrong item."
     return labels, ""
