@@ -1,4 +1,4 @@
-"""Input to paint for each demo, beside `interact` with matplotlib: python benchmarks/demos.py
+"""Input to paint for each demo, beside `interact` with matplotlib: python -m benchmarks.demos
 
 Both run in one JupyterLab, taking turns, so that other load on the machine falls on both. A time
 runs from the browser's timestamp on a real mouse or key event to the end of the frame that first

@@ -79,7 +79,7 @@ def test_a_demo_names_the_function_that_it_waits_for(name, answer, capsys, recwa
         assert widget.scene.waiting
         assert widget.scene.message.startswith(f"Waiting for your {answer}: ")
         assert reason in widget.scene.message
-        assert "<script" not in json.dumps(widget.frame) + widget.still()
+        assert "<script" not in json.dumps(widget.feed.frame) + widget.still()
     assert capsys.readouterr() == ("", "")
     assert not recwarn
 
@@ -164,16 +164,16 @@ def events_for(widget):
 @given(st.data())
 def test_no_sequence_of_events_breaks_a_demo(name, data):
     widget = getattr(demos, name)()
-    slots = set(widget.frame["slots"])
+    slots = set(widget.feed.frame["slots"])
     batches = st.lists(st.lists(events_for(widget), min_size=3, max_size=8), min_size=2, max_size=4)
     for index, events in enumerate(data.draw(batches)):
         widget.receive(events, str(index))
-        assert widget.frame["batch"] == str(index)
-        assert set(widget.frame["slots"]) == slots
+        assert widget.feed.frame["batch"] == str(index)
+        assert set(widget.feed.frame["slots"]) == slots
         assert not widget.scene.waiting
-        drawn = [markup for slot, markup in widget.frame["slots"].items() if "marks" in slot]
+        drawn = [markup for slot, markup in widget.feed.frame["slots"].items() if "marks" in slot]
         assert "nan," not in "".join(drawn)
-        json.dumps(widget.frame, allow_nan=False)
+        json.dumps(widget.feed.frame, allow_nan=False)
 
 
 def test_importing_the_demos_loads_no_heavy_library():

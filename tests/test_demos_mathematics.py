@@ -157,4 +157,4 @@ def test_training_stops_when_the_cost_blows_up():
     widget.demo.toggle()
     for _ in range(3):
         widget.receive([{"kind": "tick"}])
-    assert "blown up" in widget.scene.message and not widget.frame["playing"]
+    assert "blown up" in widget.scene.message and not widget.feed.frame["playing"]

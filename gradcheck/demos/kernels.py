@@ -61,15 +61,15 @@ class SoftMargin(PointsDemo):
         free, inside = self.X[svm.support_[~bound]], self.X[svm.support_[bound]]
         edges = panel.contour(scores, -1) + panel.contour(scores, 1)
         panel.add(
-            Lines(edges, 1.3, "6 5", colour="muted", label="edge of the margin"),
-            Dots(free, 11.5, ring=True, label="on the margin, 0 < α < C"),
-            Dots(inside, 11.5, "s", ring=True, colour="pink", label="pays a penalty, α = C"),
+            Lines(edges, 1.3, "6 5", colour="muted", label="edge of the band"),
+            Dots(free, 11.5, ring=True, label="on the edge, 0 < α < C"),
+            Dots(inside, 11.5, "s", ring=True, colour="pink", label="pays a fine, α = C"),
         )
         scene.readouts = {
             "Support vectors": f"{len(bound)} of {len(self.y)}",
             "Classified correctly": tally(svm.predict(gram), self.y),
         }
-        scene.message = "A larger C makes each point inside the margin cost more. " + (
+        scene.message = "A larger C makes each point inside the band cost more. " + (
             "The linear kernel has no γ."
             if self.kernel.value == "linear"
             else "A larger γ shortens each point's reach."

@@ -307,3 +307,19 @@ def test_a_demo_waits_for_an_answer_and_leaves_a_still_without_its_kernel(lab):
     expect(notebook.page.get_by_text("model not found")).to_have_count(1)
     expect(notebook.page.get_by_text("model not found")).to_be_hidden()
     notebook.close()
+
+
+def test_run_all_leaves_every_demo_alive_in_a_browser_too_busy_for_anywidget(lab):
+    shutil.copy(NOTEBOOKS / "demos" / "demos.ipynb", lab.root / "all.ipynb")
+    notebook = lab.open("all.ipynb")
+    notebook.page.evaluate(
+        "{ const t = AbortSignal.timeout; AbortSignal.timeout = () => t.call(AbortSignal, 0); }"
+    )
+    notebook.run_all()
+    expect(notebook.page.locator(".gc-demo")).to_have_count(13)
+    view = DemoView(notebook, notebook.find("demos.margin("))
+    X, _, svm = fitted(view)
+    before, start = view.number(WIDEST), X[svm.support_[0]]
+    view.drag(start, start + (0.6, 0.3))
+    assert view.number(WIDEST) < before - 0.1
+    notebook.close()

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 import anywidget
+import ipywidgets
 import traitlets
 from IPython.display import display
 from jinja2 import Environment, FileSystemLoader
@@ -20,14 +21,20 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["svg"] = svg
 
 
+class Feed(ipywidgets.Widget):
+    """Carries the frames, since an anywidget that is slow to load drops all its own updates."""
+
+    # The markup for each slot, the state of the controls, and the batch of events it answers.
+    frame = traitlets.Dict().tag(sync=True)
+
+
 class DemoWidget(anywidget.AnyWidget):
     _esm = (WEB / "demo.js").read_text(encoding="utf-8")
     _css = "".join((WEB / name).read_text(encoding="utf-8") for name in ("picture.css", "demo.css"))
 
     # The markup that never changes, with empty slots.
     shell = traitlets.Unicode().tag(sync=True)
-    # The markup for each slot, the state of the controls, and the batch of events it answers.
-    frame = traitlets.Dict().tag(sync=True)
+    feed_id = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, demo: Demo) -> None:
         self.demo = demo
@@ -35,7 +42,8 @@ class DemoWidget(anywidget.AnyWidget):
         self.controls = [control for row in demo.controls for control in row]
         self.scene = demo.scene()
         shell = _TEMPLATES.get_template("shell.html").render(widget=self)
-        super().__init__(shell=shell, frame=self._frame(""))
+        self.feed = Feed(frame=self._frame(""))
+        super().__init__(shell=shell, feed_id=self.feed.model_id)
         self.on_msg(lambda _, message, buffers: self.receive(**message))
 
     def receive(self, events: list[dict[str, Any]], batch: str = "") -> None:
@@ -46,7 +54,7 @@ class DemoWidget(anywidget.AnyWidget):
             self.scene = self.demo.scene()
         finally:
             # The browser sends nothing more until it hears back.
-            self.frame = self._frame(batch)
+            self.feed.frame = self._frame(batch)
 
     def apply(self, kind: str, target: int = 0, position: Any = None, **details: Any) -> None:
         """`target` is the index of a control or a panel, whose `position` is in its own pixels."""

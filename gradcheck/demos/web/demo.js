@@ -4,7 +4,8 @@
 const STALLED_MS = 3000;
 const PANEL_KEYS = /^(Arrow\w+|Delete|Backspace|[ anprc])$/i;
 
-function render({ model, el }) {
+async function render({ model, el }) {
+  const feed = await model.widget_manager.get_model(model.get("feed_id"));
   el.innerHTML = model.get("shell");
   const root = el.querySelector(".gc-demo");
   const controls = [...root.querySelectorAll(".gc-control")];
@@ -53,7 +54,7 @@ function render({ model, el }) {
   }
 
   function show() {
-    const frame = model.get("frame");
+    const frame = feed.get("frame");
     stalled.hidden = true;
     if (frame.batch === inFlight) {
       clearTimeout(timer);
@@ -132,15 +133,15 @@ function render({ model, el }) {
   for (const type of ["pointerdown", "focusin"]) {
     const attend = (event) => {
       active = event.composedPath().includes(root);
-      if (!active && model.get("frame").playing) send({ kind: "pause" }, true);
+      if (!active && feed.get("frame").playing) send({ kind: "pause" }, true);
     };
     document.addEventListener(type, attend, { capture: true, signal: listening.signal });
   }
 
-  model.on("change:frame", show);
+  feed.on("change:frame", show);
   show();
   return () => {
-    model.off("change:frame", show);
+    feed.off("change:frame", show);
     listening.abort();
     clearTimeout(timer);
   };
