@@ -198,7 +198,7 @@ def run_softplus(check, softplus, z=(-2.0, 0.5, 1.0, 3.0)):
 def test_a_mistake_is_recognised_however_it_is_written_and_two_at_once(check):
     with pytest.raises(WrongAnswer, match="sign in the exponent"):
         run_softplus(check, lambda x: np.logaddexp(0, x) - x)
-    with pytest.raises(WrongAnswer, match=r"two slips.\n- Look at the sign.*\n- The logarithm"):
+    with pytest.raises(WrongAnswer, match=r"two slips.*\n- Look at the sign.*\n- The logarithm"):
         run_softplus(check, lambda x: np.log10(1 + 1 / np.exp(x)))
 
 

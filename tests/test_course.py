@@ -1,6 +1,7 @@
 """What holds for every lesson: it is proven, it leaks nothing, and all three graders agree."""
 
 import ast
+import functools
 import html
 import json
 import random
@@ -16,7 +17,9 @@ from autograder.blanks import without_hidden
 from autograder.marking import Marker
 from autograder.source import Source
 from benchmarks.classes import catalogue_of, submission
+from benchmarks.diagnoses import UNSEEN, answers_in, outcomes
 from gradcheck.checks.answer_key import AnswerKey, read_record
+from gradcheck.diagnosis import UNEXPLAINED
 from gradcheck.runner.lesson import role, squeezed
 from gradcheck.runner.notebook import read_cells
 from gradcheck.selfcheck import visible_verdicts
@@ -73,9 +76,10 @@ def statements(code):
     return {squeezed(text).replace("'", '"') for text in found if len(squeezed(text)) > 24}
 
 
-def secrets_of(source):
+@functools.cache
+def secrets_of(lesson):
     """The lines of its solutions, mistakes and hidden tests that its student is not given."""
-    secret, given = set(), set()
+    source, secret, given = SOURCES[lesson], set(), set()
     for name, exercise in source.authored.exercises.items():
         solution = source.solutions[name]
         for variant in catalogue_of(source.folder)[name]:
@@ -91,7 +95,7 @@ def secrets_of(source):
 
 def leaks(source, text):
     text = squeezed(text).replace("'", '"')
-    return sorted(secret for secret in secrets_of(source) if secret in text)
+    return sorted(secret for secret in secrets_of(source.name) if secret in text)
 
 
 def readable_text(path):
@@ -103,6 +107,7 @@ def readable_text(path):
 @each_lesson
 def test_the_students_side_holds_no_secret(source):
     """A later lesson may give an earlier one's answers. Nothing else may."""
+    assert leaks(source, readable_text(source.folder / f"{source.lesson.notebook}.ipynb"))
     later = {ROOT / "notebooks" / name for name in LESSONS if name > source.name}
     for path in (*ROOT.glob("gradcheck/**/*.*"), *ROOT.glob("notebooks/*/*.*")):
         if path.parent not in later:
@@ -178,3 +183,10 @@ def test_check_agrees_with_the_grader_on_visible_tests(source, launcher):
         ]
         for name, result in graded.items()
     }
+
+
+@pytest.mark.parametrize("path", sorted(UNSEEN.glob("*/*.toml")), ids=lambda path: path.stem)
+def test_no_unseen_answer_is_misjudged(path, launcher):
+    for answer, outcome in zip(answers_in(path), outcomes(path, launcher), strict=True):
+        assert outcome["passed"] == ("slips" not in answer), answer["about"]
+        assert UNEXPLAINED not in outcome["said"], answer["about"]

@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from autograder.course import Course
+from autograder.source import Source
+from gradcheck.runner.lesson import role
 from tests.browser.demo_view import DemoView
 from tests.browser.driver import running_lab
 
@@ -70,9 +73,26 @@ def margin_in_motion(lab):
     notebook.close()
 
 
+def diagnosis(lab):
+    """A real check from lesson 4, on an answer that penalises the bias."""
+    source = Source.read(*Course.installed().folders("04"))
+    right = source.solutions["backprop"]
+    wrong = right.replace("D[:, 1:] += lam / m * Theta[:, 1:]", "D += lam / m * Theta")
+    answers = source.answered(source.solutions | {"backprop": wrong})
+    code = [cell.source for cell in answers if role(cell) in ("given", "answer")]
+    test = source.lesson.exercises["backprop"].tests[-1].source
+    notebook = lab.new("diagnosis.ipynb", ["\n".join(code), test], width=1080)
+    notebook.run_all()
+    notebook.output(1).wait_for()
+    notebook.page.evaluate("document.activeElement.blur()")
+    notebook.screenshot(HERE / "diagnosis.png", 1)
+    notebook.close()
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, running_lab(folder) as lab:
         margin_in_motion(lab)
+        diagnosis(lab)
 
 
 if __name__ == "__main__":

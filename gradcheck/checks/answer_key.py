@@ -14,6 +14,7 @@ from gradcheck.paths import NOTEBOOKS
 
 FILE_NAME = "checks.json"
 FORMAT = 1
+_TWO_SLIPS = "It has two slips at once. Each is described here as if it were the only one:"
 
 
 class AnswerKey:
@@ -59,7 +60,7 @@ class AnswerKey:
                 if matches(trials, own, known["trace"]):
                     advice = [recorded["advice"][mistake] for mistake in known["mistakes"]]
                     if len(advice) > 1:
-                        advice = ["There are two slips.", *(f"- {line}" for line in advice)]
+                        advice = [_TWO_SLIPS, *(f"- {line}" for line in advice)]
                     return Diagnosis("+".join(known["mistakes"]), advice="\n".join(advice))
         return None
 

@@ -34,7 +34,7 @@ from gradcheck.errors import CheckError, NotAttempted, WrongAnswer
 
 # Loose enough for float32 arithmetic or a guard such as log(h + 1e-12).
 RTOL, ATOL = 1e-5, 1e-7
-FORMULA_POINTS = 8
+FORMULA_POINTS = 16
 
 Test = Callable[[], None]
 

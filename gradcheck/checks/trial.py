@@ -47,7 +47,7 @@ class Trial:
                 and got.keys() == want.keys()
                 and all(self.agrees(got[key], want[key]) for key in want)
             )
-        if isinstance(want, list | tuple):
+        if isinstance(want, list | tuple) and not (isinstance(got, np.ndarray) and is_flat(want)):
             return (
                 isinstance(got, list | tuple | np.ndarray)
                 and len(got) == len(want)
@@ -102,3 +102,7 @@ class Verdict:
         if found.example:
             return f"{said or 'The result is not the expected one.'}\n\n{found.example}"
         return said
+
+
+def is_flat(items: list | tuple) -> bool:
+    return all(isinstance(item, int | float) for item in items)

@@ -9,7 +9,7 @@ from gradcheck.checks.plain import Opaque, as_numbers, to_plain
 from gradcheck.checks.trial import Trial
 from gradcheck.diagnosis.layout import compares_values, paired_blocks
 
-_SMALL = 12
+_LINE = 120
 
 
 def named_arguments(trial: Trial) -> dict[str, Any]:
@@ -34,13 +34,13 @@ def example(trial: Trial) -> str:
         wrong = ~trial.close(got, want)
         if not wrong.any():
             continue
-        if got.size <= _SMALL:
-            lines.append(f"Your result{label} is {brief(got)}; {source} {brief(want)}")
-        else:
+        shown = f"Your result{label} is {_spelled(got)}; {source} {_spelled(want)}"
+        if len(shown) > _LINE:
             index = tuple(np.argwhere(wrong)[0].tolist())
-            lines.append(
+            shown = (
                 f"Your result{label}{list(index)} is {got[index]:.6g}; {source} {want[index]:.6g}"
             )
+        lines.append(shown)
         break
     return "\n".join(lines)
 
@@ -64,7 +64,10 @@ def brief(value: Any) -> str:
     array = as_numbers(value)
     if array is None or isinstance(value, list | tuple):
         return text if len(text := repr(value)) <= 120 else f"{text[:120]}…"
-    if array.size > _SMALL:
-        return f"an array of shape {array.shape}"
+    text = _spelled(array)
+    return text if len(text) <= _LINE / 2.5 else f"an array of shape {array.shape}"
+
+
+def _spelled(array: np.ndarray) -> str:
     text = np.array2string(array, separator=", ", formatter={"all": "{:.6g}".format})
     return " ".join(text.split())

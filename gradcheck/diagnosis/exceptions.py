@@ -6,7 +6,7 @@ import re
 from gradcheck.checks.observe import Raised
 from gradcheck.checks.trial import Diagnosis
 
-# (mistake, pattern in "Kind: text", advice). The first match wins.
+# (mistake, pattern, advice). The first pattern found in "Kind: text\nthe student's line" wins.
 _MEANINGS = [
     (
         "ran_too_long",
@@ -22,8 +22,13 @@ _MEANINGS = [
     ("made_a_syntax_error", r"^(Syntax|Indentation|Tab)Error", "Python cannot read the cell."),
     (
         "used_caret_for_power",
-        r"for \^|bitwise_xor|^TypeError: expecting bool or Boolean",
+        r"for \^:|ufunc 'bitwise_xor'|^TypeError: expecting bool or Boolean",
         "In Python, ^ is not a power. Write ** instead.",
+    ),
+    (
+        "calculated_with_true_and_false",
+        r"numpy boolean (subtract|negative)",
+        "An array of True and False, such as a comparison gives, is used where numbers are needed.",
     ),
     (
         "used_numpy_on_symbols",
@@ -38,15 +43,15 @@ _MEANINGS = [
     ),
     (
         "multiplied_mismatched_matrices",
-        r"matmul|not aligned",
-        "In A @ B, A must have as many columns as B has rows. Write down the two shapes on that "
-        "line: is a transpose missing, is the order wrong, or is a column extra or absent?",
+        r"^ValueError: (matmul|shapes .* not aligned)",
+        "In A @ B, A must have as many columns as B has rows, and here it has not. Print the two "
+        "shapes: either one was made the wrong size earlier, or the product is arranged wrongly.",
     ),
     (
         "combined_mismatched_shapes",
-        r"broadcast",
-        "An entry-by-entry operation met shapes that do not line up. Write down the shapes on "
-        "that line: do you need @ rather than *, another axis, or keepdims=True?",
+        r"^ValueError: .*broadcast",
+        "An entry-by-entry operation met shapes that do not line up. Print the shapes on that "
+        "line: either one was made the wrong size earlier, or they are combined wrongly.",
     ),
     (
         "joined_mismatched_arrays",
@@ -64,6 +69,11 @@ _MEANINGS = [
         "A function for single numbers, such as math.exp or float, was given an array.",
     ),
     (
+        "left_comparisons_unbracketed",
+        r"ufunc 'bitwise_(and|or)'|for [&|]:|truth value.*\n.*[=<>] *[\w.]+ *[&|] *\w",
+        "& and | bind more tightly than ==, < and >, so each comparison needs its own brackets.",
+    ),
+    (
         "tested_whole_array",
         r"truth value of an array",
         "if, and, or, max and min handle one value at a time. "
@@ -74,11 +84,6 @@ _MEANINGS = [
         r"only integer scalar arrays can be converted",
         "An array stands where an axis or a size belongs. np.max(a, b) takes b as the axis: the "
         "larger of two, entry by entry, is np.maximum. To join arrays, pass them in one list.",
-    ),
-    (
-        "left_comparisons_unbracketed",
-        r"bitwise_(and|or)|for [&|]:",
-        "& and | bind more tightly than < and >, so each comparison needs brackets of its own.",
     ),
     (
         "indexed_a_number",
@@ -156,7 +161,7 @@ def read_exception(raised: Raised) -> Diagnosis:
     if raised.line:
         finding += f"\n    {raised.line}"
     for mistake, pattern, advice in _MEANINGS:
-        if re.search(pattern, summary):
+        if re.search(pattern, f"{summary}\n{raised.line}"):
             return Diagnosis(mistake, finding, advice)
     # The student chooses an exception's name, and could spell a hidden test's data with it.
     kind = raised.kind if hasattr(builtins, raised.kind) else "an error"

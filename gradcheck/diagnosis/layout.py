@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gradcheck.checks.plain import Opaque, as_numbers
-from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Trial
+from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Trial, is_flat
 
 Block = tuple[str, np.ndarray, np.ndarray]
 
@@ -39,9 +39,7 @@ def _pair(label: str, got: Any, want: Any) -> list[Block]:
 
 def _has_parts(want: Any) -> bool:
     """A list of plain numbers is read as one array."""
-    return isinstance(want, list | tuple) and not all(
-        isinstance(item, int | float) for item in want
-    )
+    return isinstance(want, list | tuple) and not is_flat(want)
 
 
 def read_layout(trial: Trial, got: Any, want: Any, label: str = "") -> Diagnosis | None:

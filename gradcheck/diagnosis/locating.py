@@ -1,5 +1,6 @@
 """Adds to a diagnosis the place in the student's own code or formula where it goes wrong."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -9,13 +10,11 @@ from gradcheck.checks.trial import Diagnosis, Trial
 from gradcheck.diagnosis.layout import compares_values, paired_blocks
 from gradcheck.probes import repair, terms
 
-# These are causes in themselves, which no edit of a value would explain better.
-_ALREADY_EXACT = (
-    "returned_nothing",
-    "changed_an_argument",
-    "used_undefined_name",
-    "used_caret_for_power",
-)
+# These are causes in themselves, which no edit would explain better.
+_ALREADY_EXACT = ("returned_nothing", "changed_an_argument")
+_PATTERNS = ("off_by_a_factor", "scaled_each_row", "scaled_each_column", "returned_zeros")
+# An exception is worth a search if it is only the symptom of a wrong shape or index.
+_SYMPTOM = re.compile(r"^$|mismatched|reshaped|axis$|^indexed|^unpacked")
 
 
 def is_searchable(trial: Trial) -> bool:
@@ -25,6 +24,8 @@ def is_searchable(trial: Trial) -> bool:
 def located(found: Diagnosis, trials: list[Trial], working: Callable[[Trial], list]) -> Diagnosis:
     first = next((trial for trial in trials if not trial.passed), None)
     if first is None or found.mistake in _ALREADY_EXACT:
+        return found
+    if first.observation.raised and not _SYMPTOM.search(found.mistake):
         return found
     place = []
     if first.kind == "formula" and paired_blocks(first):
@@ -44,5 +45,7 @@ def located(found: Diagnosis, trials: list[Trial], working: Callable[[Trial], li
             # A repair has been tried and works, so it outranks advice drawn from a pattern.
             return replace(found, mistake=mistake[:40], advice="", place=advice[:600])
         case ["", str(advice)] if not first.observation.raised:
-            return replace(found, place=advice[:600])
+            # Advice drawn from a pattern is a guess at the cause, which the line itself replaces.
+            kept = found.advice if found.mistake not in _PATTERNS else ""
+            return replace(found, advice=kept, place=advice[:600])
     return found

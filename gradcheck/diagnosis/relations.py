@@ -65,7 +65,7 @@ _FUNCTIONS: list[tuple[str, Callable[[np.ndarray], np.ndarray], str, str]] = [
         "Negative values are meant to come through.",
     ),
 ]
-_FACTOR_ADVICE = "Something is multiplied or divided once too often, or once too seldom."
+_FACTOR_ADVICE = "Check each thing that you multiply or divide by."
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -83,7 +83,7 @@ def relations(residual: Residual) -> Iterator[Relation]:
     """Yield every relation that holds, the most telling first."""
     got, want = residual.select(residual.got), residual.select(residual.want)
     if not got.any():
-        yield Relation("returned_zeros", "0", "Nothing is stored there, or it is multiplied by 0.")
+        yield Relation("returned_zeros", "0", "Trace where that 0 comes from.")
         return
     for mistake, function, text, advice in _FUNCTIONS:
         coarse = function in (np.trunc, np.round) or (

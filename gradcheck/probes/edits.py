@@ -2,6 +2,7 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ ADVICE = {
     "kept_an_extra_term": "{} should not be there.",
     "swapped_the_order": "Two things in {} are the wrong way round.",
     "used_wrong_comparison": "The comparison in {} is not the one you need.",
-    "used_wrong_variable": "{} is not the variable that belongs there.",
+    "used_wrong_variable": "{} is not what belongs there.",
     "used_wrong_number": "The number {} is wrong there.",
     "used_wrong_function": "{} calls the wrong function.",
     "applied_an_extra_call": "{} applies a function that is not wanted there.",
@@ -60,7 +61,14 @@ NUMPY = "__numpy__"
 
 def likely_edits(node: ast.AST, variables: list[str]) -> Iterator[Edit]:
     """Changes to something that is written."""
+    if _is_a_size(node):
+        for variable in variables:
+            yield ast.Name(variable, ast.Load()), node, "used_wrong_variable"
+    if isinstance(node, ast.Assign | ast.Return) and node.value:
+        yield from _renamed_throughout(node, node.value, variables)
     match node:
+        case ast.UnaryOp(op=ast.Invert(), operand=operand):
+            yield ast.BinOp(ast.Constant(1), ast.Sub(), operand), node, "used_wrong_operator"
         case ast.BinOp():
             yield from _arithmetic(node)
         case ast.Call():
@@ -114,6 +122,25 @@ def _with(node: Node, **fields: object) -> Node:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
+
+
+def _is_a_size(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id="len")) | ast.Subscript(value=ast.Attribute(attr="shape")):
+            return True
+    return False
+
+
+def _renamed_throughout(node: ast.AST, value: ast.expr, variables: list[str]) -> Iterator[Edit]:
+    used = Counter(part.id for part in ast.walk(value) if isinstance(part, ast.Name))
+    for name in (name for name in variables if used[name] > 1):
+        focus = ast.copy_location(ast.Name(name), value)
+        for variable in variables:
+            renamed = copy.deepcopy(value)
+            for part in ast.walk(renamed):
+                if isinstance(part, ast.Name) and part.id == name:
+                    part.id = variable
+            yield _with(node, value=renamed), focus, "used_wrong_variable"
 
 
 def _operator_slip(old: ast.operator, new: type) -> str:

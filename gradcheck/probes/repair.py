@@ -66,13 +66,12 @@ def _lines(steps: list[Step], name: str) -> int:
 def _suspects(
     tree: ast.FunctionDef, good: list[Step], bad: Step | None
 ) -> list[tuple[Slot, ast.stmt]]:
-    """The student's statements, the likeliest to be at fault first."""
-    cleared = {step[1] for step in good}
+    """The student's statements that are not known to be right, the likeliest at fault first."""
+    faulty = bad[1] if bad else 0
+    cleared = {0, *(step[1] for step in good if step[1] != faulty)}
     found = [(slot, node) for slot, node in _below(tree) if isinstance(node, ast.stmt)]
-    own = [(slot, node) for slot, node in found if node.lineno and not _is_docstring(node)]
-    return sorted(
-        own, key=lambda one: (not bad or one[1].lineno != bad[1], one[1].lineno in cleared)
-    )
+    own = [one for one in found if one[1].lineno not in cleared and not _is_docstring(one[1])]
+    return sorted(own, key=lambda one: one[1].lineno != faulty)
 
 
 def _is_docstring(node: ast.stmt) -> bool:
@@ -172,8 +171,7 @@ def _point(
     if bad:
         advice = f"{so_far}The first value that is not as expected is `{bad[0]}`, from this line:"
         return ["", f"{advice}\n    {bench.lines[bad[1] - 1].strip()}"]
-    cleared = {step[1] for step in good}
-    left = [node for _, node in statements if node.lineno not in cleared]
+    left = [node for _, node in statements]
     if names and len(left) == 1:
         return [
             "",

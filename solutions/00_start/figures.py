@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 from gradcheck import plots
@@ -17,4 +16,3 @@ def before_and_after(
     for ax, guesses, title in zip(axes, (raw, scaled), titles, strict=True):
         plots.confusion_matrix(ax, y, guesses, names)
         ax.set(title=title, xlabel="predicted species", ylabel="true species")
-    plt.show()

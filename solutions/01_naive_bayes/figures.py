@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.colors import ListedColormap
 from numpy.typing import ArrayLike
@@ -25,7 +24,6 @@ def feature_rows(X: ArrayLike, words: Sequence[str], emails: Sequence[data.Email
     ax.set(xlabel="word $j$", ylabel="email $i$")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    plt.show()
 
 
 def _training_emails(spam: data.Spam, label: int) -> list[list[str]]:
@@ -65,7 +63,6 @@ def telling_words(likelihood: np.ndarray, vocabulary: Sequence[str], shown: int 
         axes[c].barh([vocabulary[j] for j in top], ratios[top], color=plots.COLOURS[c])
         axes[c].set(title=f"Signs of {name}", ylabel="word")
         axes[c].set_xlabel(f"times as probable in {name} as in {other}")
-    plt.show()
 
 
 def running_product(factors: np.ndarray) -> None:
@@ -83,11 +80,9 @@ def running_product(factors: np.ndarray) -> None:
     ax.yaxis.set_major_formatter("$10^{{{x:.0f}}}$")
     ax.set(xlabel="factors multiplied so far", ylabel="product")
     ax.legend(fontsize=9)
-    plt.show()
 
 
 def confusion(y_true: ArrayLike, y_pred: ArrayLike, names: Sequence[str]) -> None:
     """Count the held-out emails by true and predicted class."""
     _, ax = plots.figure(size=(3.4, 3))
     plots.confusion_matrix(ax, y_true, y_pred, names)
-    plt.show()

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Callable, Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import norm
@@ -30,7 +29,6 @@ def likelihood_curve(hits: int, tokens: int) -> None:
     ax.vlines(theta[probability.argmax()], 0, probability.max(), plots.COLOURS[1], "--")
     ax.set(xlabel=r"$\theta$, the probability of the word", xlim=(0, 1), ylim=(0, None))
     ax.set(ylabel=f"probability of the {tokens} tokens", xticks=np.linspace(0, 1, 11))
-    plt.show()
 
 
 def padding_attack(
@@ -51,7 +49,6 @@ def padding_attack(
         ax.plot(copies, 100 * shares, marker=marker, markersize=5, label=word)
     ax.set(xlabel="copies added to each email", ylabel="spam still caught (%)", ylim=(0, 100))
     ax.legend(title="padding", fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
-    plt.show()
 
 
 def flipper_lengths(
@@ -71,7 +68,6 @@ def flipper_lengths(
             mean, variance = (values[c, feature] for values in fitted)
             ax.plot(grid, norm.pdf(grid, mean, abs(variance) ** 0.5), color="black")
     axes[-1].set_xlabel(birds.feature_names[feature])
-    plt.show()
 
 
 def real_and_invented_buses(vehicles: data.Split, means: ArrayLike, variances: ArrayLike) -> None:
@@ -88,11 +84,9 @@ def real_and_invented_buses(vehicles: data.Split, means: ArrayLike, variances: A
         axes[k].scatter(*points.T, s=18, alpha=0.6, color=plots.COLOURS[k], marker=plots.MARKERS[k])
         axes[k].set(title=title, xlabel=names[0])
     axes[0].set_ylabel(names[1])
-    plt.show()
 
 
 def vehicle_confusion(vehicles: data.Split, guesses: ArrayLike) -> None:
     """Count the held-out vehicles by true and predicted class."""
     _, ax = plots.figure(size=(3.8, 3.4))
     plots.confusion_matrix(ax, vehicles.y_test, guesses, vehicles.class_names)
-    plt.show()

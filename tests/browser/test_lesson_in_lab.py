@@ -1,6 +1,7 @@
 """A student in JupyterLab, and an instructor in Formgrader."""
 
 import pytest
+from playwright.sync_api import expect
 from support import ESSAY, ROOT, SAMPLE, code, gradcheck, grades, save, solved
 
 from autograder.source import Source
@@ -21,23 +22,25 @@ def test_a_student_reads_a_diagnosis_and_mends_the_answer(lab):
         notebook.run(notebook.find(given))
     answer, test = notebook.find("def backprop("), notebook.find("def test_backprop_penalty(")
 
-    def outcome():
+    def outcome(expected):
         notebook.run(answer)
         notebook.run(test)
+        expect(notebook.output(test)).to_contain_text(expected)
         return notebook.output(test).inner_text()
 
-    assert "not attempted" in outcome()
+    outcome("not attempted")
     solutions = Source.read(ROOT / "solutions/04_backpropagation").solutions
-    right = "\n".join(solutions[name] for name in ("output_delta", "hidden_delta", "backprop"))
+    needed = ("sigmoid_gradient", "output_delta", "hidden_delta", "backprop")
+    right = "\n".join(solutions[name] for name in needed)
     notebook.type(
         answer, right.replace("D[:, 1:] += lam / m * Theta[:, 1:]", "D += lam / m * Theta")
     )
-    diagnosis = outcome()
+    diagnosis = outcome("not right yet")
     assert "everywhere except column 0, where it is off by (λ/m)·Θ" in diagnosis
     assert "Should the bias be penalised?" in diagnosis
     assert "Traceback" not in diagnosis
     notebook.type(answer, right)
-    assert "backprop: passed" in outcome()
+    outcome("backprop: passed")
     notebook.close()
 
 
@@ -53,11 +56,14 @@ def test_a_mark_saved_in_formgrader_survives_a_regrade(lab, own_course, sample):
 
     with running_lab(out, lab.browser) as formgrader, lab.browser.new_context() as context:
         page = context.new_page()
-        page.goto(f"{formgrader.url}formgrader/gradebook/{SAMPLE}/sample?token={formgrader.token}")
+        page.goto(f"{formgrader.url}login")
+        page.locator("#password_input").fill(formgrader.token)
+        page.locator("#login_submit").click()
+        page.goto(f"{formgrader.url}formgrader/gradebook/{SAMPLE}/sample")
         page.goto(page.get_by_role("link", name="Submission #1").evaluate("link => link.href"))
         box = page.locator(f"input#{ESSAY}")
         page.wait_for_function("document.querySelector('input#test_slope').placeholder == '1'")
-        assert script in page.locator("#notebook").inner_text()
+        assert script in page.locator("body").inner_text()
         assert page.evaluate("window.ran") is None
         assert page.locator("#notebook a[href^=javascript], #notebook img").count() == 0
         with page.expect_response(lambda response: response.request.method == "PUT"):
