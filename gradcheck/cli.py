@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from gradcheck.errors import GraderFault, UserError
+from gradcheck.errors import GraderFault, Unreadable, UserError
 
 WORK_FOLDER = Path("work")
 
@@ -65,7 +65,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         gradcheck()
-    except (UserError, GraderFault) as error:
+    except (UserError, GraderFault, Unreadable) as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

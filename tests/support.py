@@ -2,8 +2,11 @@
 
 import csv
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.classes import submission
@@ -28,8 +31,28 @@ def gradcheck(*arguments, **options):
     return run(*GRADCHECK, *arguments, **options)
 
 
-def nbgrader(*arguments, **options):
-    return run(sys.executable, "-m", "nbgrader", *arguments, **options)
+def _nbgrader_main(arguments, cwd, log):
+    from nbgrader.apps.nbgraderapp import main
+
+    os.chdir(cwd)
+    for descriptor in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), descriptor)
+    sys.argv = ["nbgrader", *arguments]
+    main()
+
+
+def nbgrader(*arguments, cwd):
+    """Stock nbgrader's command line, forked from a process that has paid for its slow imports."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["nbgrader.apps"])
+    with tempfile.NamedTemporaryFile("r") as log:
+        process = context.Process(target=_nbgrader_main, args=(arguments, cwd, log.name))
+        process.start()
+        process.join(600)
+        process.kill()
+        output = log.read()
+    assert process.exitcode == 0, output
+    return output
 
 
 def rows(path):

@@ -71,7 +71,7 @@ def test_stock_nbgrader_releases_what_build_does(own_course):
     nbgrader("generate_assignment", SAMPLE, "--force", cwd=own_course)
     assert released() == built
     validating = ["validate", f"solutions/{SAMPLE}/sample.ipynb"]
-    assert "passes all the tests" in nbgrader(*validating, cwd=own_course).stdout
+    assert "passes all the tests" in nbgrader(*validating, cwd=own_course)
 
 
 def test_lab_never_overwrites_work_and_announces_a_newer_lesson(own_course, sample, tmp_path):

@@ -14,7 +14,10 @@ from nbgrader.api import Gradebook
 from support import LESSONS, ROOT, exercises, gradcheck, nbgrader, save, solved
 
 from autograder.blanks import without_hidden
+from autograder.build import build
+from autograder.course import Course
 from autograder.marking import Marker
+from autograder.sandbox.launcher import Sandbox
 from autograder.source import Source
 from benchmarks.classes import catalogue_of, submission
 from benchmarks.diagnoses import UNSEEN, answers_in, outcomes
@@ -52,7 +55,8 @@ def test_the_course_is_complete():
 
 @each_lesson
 def test_build_proves_it_and_the_release_is_current(source):
-    assert "proved" in gradcheck("build", "--check", source.name, cwd=ROOT).stdout
+    (line,) = build(Course.installed(), [source.name], Sandbox(), check=True)
+    assert f"proved {len(source.solutions)} exercises" in line
 
 
 @each_lesson

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, SAMPLE_POINTS, code, solved
+from support import ROOT, SAMPLE_POINTS, code, gradcheck, grades, save, solved
 
 from autograder.marking import Marker
 from autograder.sandbox.launcher import Sandbox
-from gradcheck.errors import GraderFault
+from gradcheck.errors import GraderFault, UserError
 from gradcheck.limits import Limits
 from gradcheck.runner.notebook import read_cells
 
@@ -229,3 +229,15 @@ def test_a_child_that_the_system_kills_is_a_fault_not_a_mark(limited):
     with pytest.raises(GraderFault, match="system killed"):
         limited(BUSY)
     thread.join()
+
+
+def test_without_a_sandbox_grading_stops_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(UserError, match="needs Linux.*--no-sandbox"):
+        Sandbox().launcher()
+
+
+def test_unconfined_grading_gives_the_same_marks(own_course, sample):
+    save(own_course / "ann.ipynb", solved(sample, softplus="def softplus(z): return z"))
+    gradcheck("grade", "ann.ipynb", "--no-sandbox", cwd=own_course)
+    assert grades(own_course / "graded")["ann"]["score"] == "10"

@@ -202,6 +202,8 @@ UNREADABLE = {
     "other_course": "not a lesson of this course",
     "empty": "empty",
     "nested": "damaged",
+    "endless_cell": "more than 2000 top-level statements",
+    "endless_notebook": "more than 5000 cells",
 }
 NAMES = {"=1+1": "'=1+1", "Smith, Jr.": "Smith, Jr.", "Zoë 李": "Zoë 李", "123 [abc]": "123 [abc]"}
 
@@ -224,6 +226,8 @@ def out(course, sample, tmp_path_factory):
         "other_course/hw.ipynb": {"cells": [code("def softplus(z): return z")]},
         "empty/sample.ipynb": b"",
         "nested/sample.ipynb": b'{"cells":' + b"[" * 100_000,
+        "endless_cell/sample.ipynb": solved(sample, softplus="x = 1;" * 20_000),
+        "endless_notebook/sample.ipynb": {"cells": [code("x")] * 5001},
         "two_versions/a.ipynb": wrong,
         "two_versions/b/c.ipynb": right,
         "with_a_stray/sample.ipynb": right,

@@ -129,8 +129,9 @@ def inert_markdown(text: str) -> str:
     """Formgrader renders Markdown unchecked, so leave no way to spell a tag, a link or an image."""
     parts = re.split(r"(\$\$.+?\$\$|\$[^$\n]+\$)", text.replace("```", "` ` `"), flags=re.DOTALL)
     for n, part in enumerate(parts):
-        less, gap = (r"\lt ", " ") if n % 2 else ("&lt;", "&#8203;")
-        parts[n] = re.sub(r"\](?=[(:])", f"]{gap}", part.replace("<", less))
+        less, gap = (r"\\lt ", " ") if n % 2 else ("&lt;", "&#8203;")
+        part = re.sub(r"<(?![ =\d])", less, part)
+        parts[n] = re.sub(r"\](?=[(:])", f"]{gap}", part)
     # MathJax can make links and attributes too, and a macro could spell their names.
     risky = r"\\(?=href|url|style|class|cssId|mmlToken|unicode|bbox|require|def|let|(re)?new)"
     return re.sub(risky, r"\\backslash ", "".join(parts)).replace("~~~", "~ ~ ~")

@@ -36,6 +36,8 @@ class Grader:
             if lesson not in self.markers:
                 self.markers[lesson] = Marker(sources[lesson], self.launcher)
             marks = self.markers[lesson].mark(cells, self.rules.follow_through)
+        except Unreadable as problem:
+            return Outcome(lesson, problem=str(problem))
         except UserError:
             raise
         except Exception as error:

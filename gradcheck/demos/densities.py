@@ -78,5 +78,5 @@ class ClassDensities(PointsDemo):
         plane.add_classifier(on_grid)
         scene.readouts["Classified correctly"] = tally(at_points > 0.5, self.y)
         scene.message = (
-            "The ellipses never tilt: within a class, the model takes the features as independent."
+            "Each class has one bell curve for each feature. The ellipses show their product."
         )

@@ -43,7 +43,9 @@ def _parts(formula: Any, points: Points) -> Iterator[tuple[Any, Callable]]:
     yield formula, lambda value: value
     if function := FUNCTIONS.get(type(formula).__name__):
         values = [values_at(part, points) for part in formula.args]
-        for n, part in enumerate(formula.args):
+        # SymPy stores roots and quotients as powers, whose exponents the student never wrote.
+        is_fixed_power = formula.is_Pow and formula.exp.is_Number
+        for n, part in enumerate(formula.args[:1] if is_fixed_power else formula.args):
             for inner, whole in _parts(part, points):
                 yield (
                     inner,

@@ -1,6 +1,7 @@
 """Decides which of a notebook's statements run. It needs no cell metadata."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import cached_property
 
 from gradcheck.runner.lesson import DEMO_TAG, Lesson, defined_names, squeezed
 from gradcheck.runner.notebook import Cell
-from gradcheck.runner.statements import Statement, statements_of
+from gradcheck.runner.statements import Statement, statements_of, within_limit
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Plan:
                 statements.append(statement)
                 if statement.key in lesson.demo_keys or DEMO_TAG in cell.tags:
                     demos.add(statement)
+            within_limit(statements)
         statements = _without_leftover_blanks(lesson, statements)
         # A demo's statement runs only if an answer rests on a name that nothing else binds.
         own = [statement for statement in statements if statement not in demos]
@@ -58,9 +60,10 @@ class Plan:
         makers = self._makers.get(name, [])
         if reader.reads_later or len(makers) < 2:
             return makers
-        before = [maker for maker in makers if self._order[maker] < self._order[reader]]
-        fresh = [n for n, maker in enumerate(before) if name in maker.binds - maker.reads]
-        return before[fresh[-1] :] if fresh else makers
+        end = bisect_left(makers, self._order[reader], key=self._order.__getitem__)
+        # The latest maker leads on to the one before it, if it builds on that one's value.
+        latest = makers[end - 1]
+        return [latest] if end else makers
 
     @cached_property
     def _order(self) -> dict[Statement, int]:
@@ -77,7 +80,8 @@ class Plan:
             name for s in (*self.lesson.given, *self.statements) if s.imports for name in s.binds
         }
         makers = defaultdict(list)
-        for statement in self.statements:
+        # A copied cell repeats its statements, of which the last is kept.
+        for statement in sorted(self._order, key=self._order.__getitem__):
             for name in () if statement.is_test else statement.binds | (statement.alters - modules):
                 makers[name].append(statement)
         return makers

@@ -10,8 +10,13 @@ import re
 import warnings
 from dataclasses import dataclass
 from types import CodeType
+from typing import TypeVar
 
 from gradcheck.checks.observe import Raised
+from gradcheck.errors import Unreadable
+
+MAX_STATEMENTS = 2000
+Item = TypeVar("Item")
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -55,6 +60,12 @@ def statements_of(source: str) -> tuple[Statement, ...]:
             return tuple(_salvage(source))
 
 
+def within_limit(statements: list[Item]) -> list[Item]:
+    if len(statements) > MAX_STATEMENTS:
+        raise Unreadable(f"the notebook has more than {MAX_STATEMENTS} top-level statements")
+    return statements
+
+
 def _without_magics(source: str) -> str:
     source = _WRAPPING_MAGIC.sub("", source)
     if not re.search(r"(^|=)\s*[%!?]|\?\s*$|\A\s*(^[ \t]|>>>|In \[)", source, re.MULTILINE):
@@ -70,7 +81,7 @@ def _without_magics(source: str) -> str:
 def _salvage(source: str) -> list[Statement]:
     statements: list[Statement] = []
     decorators = ""
-    for part in _STATEMENT_START.split(source):
+    for part in within_limit(_STATEMENT_START.split(source)):
         if part.startswith("@"):
             decorators += part
             continue
@@ -88,19 +99,23 @@ def _salvage(source: str) -> list[Statement]:
 
 def _compile(source: str) -> tuple[Statement, ...]:
     file = f"<cell-{hashlib.blake2b(source.encode(), digest_size=6).hexdigest()}>"
-    lines = source.split("\n")
+    lines = source.encode().split(b"\n")
     return tuple(
         _statement(node, source, file, lines)
-        for node in ast.parse(source).body
+        for node in within_limit(ast.parse(source).body)
         # A name or a literal on its own line only displays something.
         if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Name | ast.Constant))
     )
 
 
-def _statement(node: ast.stmt, source: str, file: str, lines: list[str]) -> Statement:
+def _statement(node: ast.stmt, source: str, file: str, lines: list[bytes]) -> Statement:
     decorators = getattr(node, "decorator_list", [])
     first = min(part.lineno for part in (node, *decorators))
-    text = "\n".join(lines[first - 1 : node.end_lineno])
+    own = lines[first - 1 : node.end_lineno]
+    # Statements that are joined by semicolons share a line.
+    text = (
+        own[0][node.col_offset : node.end_col_offset] if len(own) == 1 else b"\n".join(own)
+    ).decode()
     if isinstance(node, _DEFINITIONS) and len(node.body) > 1 and ast.get_docstring(node, False):
         del node.body[0]
     code = compile(ast.Module([node], []), file, "exec", __future__.annotations.compiler_flag)

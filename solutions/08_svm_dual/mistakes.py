@@ -219,7 +219,7 @@ CATALOGUE = {
         wrong(
             "left_the_classes_unbalanced", "Σαy must be exactly 0, an equality.", {'"eq"': '"ineq"'}
         ),
-        wrong("capped_the_prices", "Your α stop at 1, but have no upper limit.", {"None)": "1)"}),
+        wrong("capped_the_prices", "Your α stop at 1. They have no upper limit.", {"None)": "1)"}),
         wrong("stopped_short_of_the_maximum", "Other prices give a higher D.", {"(0, ": "(0.05, "}),
         right("with_default_settings", {"jac=slope, ": "", ", tol=1e-10": ""}),
         right("from_another_start", {"np.zeros": "np.ones", "(0, None)": "(0, np.inf)"}),
