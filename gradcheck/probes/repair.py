@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import io
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -9,13 +10,13 @@ from typing import Any
 
 from gradcheck.checks.fingerprint import same_sums
 from gradcheck.checks.observe import observe
-from gradcheck.checks.plain import flattened, is_round
+from gradcheck.checks.plain import flattened, is_round, to_plain
 from gradcheck.checks.trial import Trial
 from gradcheck.probes.edits import ADVICE, Edit, additions, likely_edits
 from gradcheck.probes.function import MAX_STEPS, Step, Workbench
 
 # Counts, not clocks, keep a check quick, so that it says the same on every machine.
-_MOST_EDITS, _MOST_CALLS = 400, 60_000
+_MOST_EDITS, _MOST_CALLS = 400, 40_000
 
 # Where a node hangs in the tree: a list and a position, or a node's fields and a name.
 Slot = tuple[Any, Any]
@@ -97,12 +98,13 @@ def _repair(
     """Try small edits until one makes every trial pass."""
     code = bench.compiled().__code__
     variables = list(dict.fromkeys(code.co_varnames + code.co_cellvars))
+    originals = set(ast.walk(bench.tree))
     edits = chain(*(_edits(statements, variables, likely) for likely in (True, False)))
     for (holder, key), (new, focus, mistake) in islice(
         edits, min(_MOST_EDITS, _MOST_CALLS // bench.calls)
     ):
         old = holder[key]
-        holder[key] = _located(new, old)
+        holder[key] = _located(new, old, originals)
         try:
             passed = _passes(bench, trials)
         finally:
@@ -137,20 +139,26 @@ def _is_operand(node: ast.expr, variables: list[str]) -> bool:
     return isinstance(node, ast.BinOp | ast.Call | ast.Subscript) and not stored
 
 
-def _located(new: ast.AST, old: ast.AST) -> ast.AST:
-    """Give new nodes a position, which the compiler demands. Old ones keep theirs."""
-    if not hasattr(new, "lineno"):
-        ast.copy_location(new, old)
-    for child in ast.iter_child_nodes(new):
-        if child._attributes and child is not old:
-            _located(child, old)
+def _located(new: ast.AST, old: ast.AST, originals: set[ast.AST]) -> ast.AST:
+    """Give new nodes a position, which the compiler demands."""
+    if new._attributes and new not in originals:
+        if not hasattr(new, "lineno"):
+            ast.copy_location(new, old)
+        for child in ast.iter_child_nodes(new):
+            _located(child, old, originals)
     return new
 
 
 def _passes(bench: Workbench, trials: list[Trial]) -> bool:
+    # Nearly every edit fails on the first trial, so that is tried in the cheapest way.
+    first = trials[0]
+    bench.restart()
     try:
         edited = bench.compiled()
-    except (SyntaxError, ValueError, TypeError):
+        result = edited(*copy.deepcopy(first.args), **copy.deepcopy(first.kwargs))
+    except Exception:
+        return False
+    if not first.agrees(to_plain(result), first.expected):
         return False
     for trial in trials:
         bench.restart()

@@ -16,9 +16,11 @@ from gradcheck.errors import GraderFault
 from gradcheck.limits import Limits
 from gradcheck.runner import child
 
+_SCIPY = "special optimize stats linalg sparse spatial spatial.distance differentiate integrate"
+_SKLEARN = "svm naive_bayes metrics metrics.pairwise preprocessing neighbors"
 SLOW_LIBRARIES = [
-    *(f"scipy.{part}" for part in ("special", "optimize", "stats", "linalg", "spatial.distance")),
-    *(f"sklearn.{part}" for part in ("svm", "naive_bayes", "metrics", "metrics.pairwise")),
+    *(f"scipy.{part}" for part in _SCIPY.split()),
+    *(f"sklearn.{part}" for part in _SKLEARN.split()),
     *("sympy", "matplotlib.pyplot", "pandas"),
 ]
 

@@ -115,7 +115,7 @@ class StudentProcess:
     def _start(self) -> None:
         given = self.plan.lesson.given
         statements = self._runnable()
-        imports = {module for statement in (*given, *statements) for module in statement.imports}
+        imports = {module for one in (*given, *statements) for module in one.libraries}
         self._channel = Channel(*self.launcher.start(imports), self.launcher.limits.seconds)
         self._callbacks, self._nesting = [], 0
         self.errors = {s: s.error for s in self.plan.statements if s.error}

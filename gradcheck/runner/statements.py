@@ -45,6 +45,16 @@ class Statement:
     reads_later: bool = False
     error: Raised | None = None
 
+    @property
+    def libraries(self) -> set[str]:
+        """What it may import, inside its functions too. Attribute names are among these."""
+        packages = self.mentions & {"scipy", "sklearn"}
+        return {
+            *self.mentions,
+            *self.imports,
+            *(f"{p}.{n}" for p in packages for n in self.mentions),
+        }
+
 
 @functools.lru_cache(maxsize=1024)
 def statements_of(source: str) -> tuple[Statement, ...]:
