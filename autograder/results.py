@@ -1,11 +1,11 @@
 """The results of marking, as plain records."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class TestResult:
+class TestResult(NamedTuple):
     """`mistake` is a catalogued id or a pattern's; `output` is equal for equal wrong answers."""
 
     status: str
@@ -15,8 +15,7 @@ class TestResult:
     output: str = ""
 
 
-@dataclass(frozen=True)
-class ExerciseResult:
+class ExerciseResult(NamedTuple):
     code: str
     tests: dict[str, TestResult]
 
@@ -31,6 +30,8 @@ class ExerciseResult:
     @property
     def outcome(self) -> TestResult:
         """The test that speaks for the exercise: the first to fail, if any did."""
+        if len(self.tests) == 1:
+            return next(iter(self.tests.values()))
         return self.failure or max(self.tests.values(), key=lambda test: len(test.message))
 
 
@@ -54,16 +55,13 @@ class Marks:
         return sum(exercise.score for exercise in self.exercises.values())
 
     def to_json(self) -> str:
-        return json.dumps(self, default=vars)
+        return json.dumps(vars(self))
 
     @classmethod
     def from_json(cls, text: str) -> "Marks":
         stored = json.loads(text)
-        exercises = {
-            name: ExerciseResult(
-                exercise["code"],
-                {key: TestResult(**test) for key, test in exercise["tests"].items()},
-            )
-            for name, exercise in stored["exercises"].items()
+        stored["exercises"] = {
+            name: ExerciseResult(code, {key: TestResult(*test) for key, test in tests.items()})
+            for name, (code, tests) in stored["exercises"].items()
         }
-        return replace(cls(**stored), exercises=exercises)
+        return cls(**stored)

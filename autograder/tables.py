@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -26,7 +27,9 @@ def write_table(path: Path, header: list[str], rows: Iterable[Iterable[object]])
             add(row)
 
 
+# Nearly every cell is one of a few names, marks and messages.
+@functools.lru_cache(maxsize=4096)
 def _cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(_STARTS_A_FORMULA):
         return f"'{value}"
-    return f"{value:.10g}" if isinstance(value, float) else value
+    return f"{value:.10g}" if isinstance(value, int | float) else value

@@ -5,9 +5,14 @@ python -m benchmarks.scaling [LESSON]
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.standings import standings
+from autograder.reports.class_report import ClassReport
+from autograder.reports.markup import template
 from autograder.source import Source
 from benchmarks.classes import write_class
 from benchmarks.timing import (
@@ -21,17 +26,17 @@ from benchmarks.timing import (
 )
 
 PLOTS = 10
-_TIME_THE_REPORT = """
-import sys, time
-from pathlib import Path
-from autograder.gradebook.database import open_gradebook
-from autograder.reports.publish import publish
 
-with open_gradebook(Path(sys.argv[1])) as db:
-    start = time.perf_counter()
-    publish(db, Path(sys.argv[1]))
-    Path(sys.argv[2]).write_text(str(time.perf_counter() - start))
-"""
+
+def report_seconds(out: Path) -> float:
+    """From the gradebook to the finished page."""
+    with open_gradebook(out) as db:
+        start = time.perf_counter()
+        report = ClassReport.begin(db)
+        for standing in standings(db):
+            report.add(standing)
+        template("report.html").render(report=report)
+        return time.perf_counter() - start
 
 
 def measure(source: Source, folder: Path) -> None:
@@ -63,8 +68,9 @@ def measure(source: Source, folder: Path) -> None:
     show("5,000 again, with nothing changed", grade(5000, 2).seconds)
 
     out = folder / "out-5000-2-0"
-    timed(sys.executable, "-c", _TIME_THE_REPORT, out, folder / "seconds")
-    show("The report and both tables for 5,000", float((folder / "seconds").read_text()))
+    show("The class report for 5,000", report_seconds(out))
+    tables = timed("gradcheck", "grade", "--out", out).seconds
+    show("5,000 with no PATH, as after marking by hand", tables)
     roster = [f"{name},{n},,{name},A," for n, name in enumerate(scores(out))]
     header = ["Student,ID,SIS User ID,SIS Login ID,Section,Lab (1)", "Points Possible,,,,,10"]
     (folder / "canvas.csv").write_text("\n".join(header + roster))
@@ -73,6 +79,6 @@ def measure(source: Source, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    (lesson,) = Course.installed().folders(*sys.argv[1:2] or ["04"])
+    (lesson,) = Course.installed().folders(*sys.argv[1:2] or ["01"])
     with tempfile.TemporaryDirectory() as scratch:
         measure(Source.read(lesson), Path(scratch))

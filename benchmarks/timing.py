@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -32,21 +33,25 @@ def timed(*command: object, cwd: Path = ROOT, cores: int = 1) -> Timing:
     """Wall-clock time with every process confined to so many cores, and the main one's peak."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     start, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        [*map(str, command)],
-        cwd=cwd,
-        env=ENVIRONMENT,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    ) as process:
+    with (
+        tempfile.TemporaryFile("r+") as log,
+        subprocess.Popen(
+            [*map(str, command)],
+            cwd=cwd,
+            env=ENVIRONMENT,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        ) as process,
+    ):
         exited = os.pidfd_open(process.pid)
         while not select.select([exited], [], [], 0.1)[0]:
             peak = max(peak, psutil.Process(process.pid).memory_info().rss)
         seconds = time.perf_counter() - start
         os.close(exited)
-    if process.returncode:
-        raise SystemExit(f"{' '.join(map(str, command))} failed in {cwd}")
+        if process.wait():
+            log.seek(0)
+            raise SystemExit(f"{' '.join(map(str, command))} failed:\n{log.read()[-3000:]}")
     return Timing(seconds, peak / 2**20)
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import sqlite3
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from autograder.gradebook.database import COURSE_ID, row_id, upsert
 from autograder.source import Source
@@ -24,7 +25,7 @@ class Item:
     question: str = ""
     guide: str = ""
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         return sum(self.points.values())
 
@@ -38,7 +39,7 @@ class Outline:
     title: str
     items: list[Item]
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         return sum(item.max_score for item in self.items)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from autograder.collect import Student
 from autograder.gradebook.deadlines import Deadline, read_deadlines
@@ -71,7 +72,7 @@ class Standing:
     def score(self) -> float:
         return max(0.0, self.raw_score - self.penalty)
 
-    @property
+    @cached_property
     def pending(self) -> float:
         cells = (cell for item in self.items for cell in item.points.items())
         return sum(points for name, points in cells if self.scores.get(name) is None)
@@ -134,7 +135,8 @@ def _add_marks(db: sqlite3.Connection, standing: Standing) -> None:
     notebook = [standing.row["notebook"]]
     for name, score, changed in db.execute(_GRADES, notebook):
         standing.scores[name] = score
-        standing.changed += [name] * bool(changed)
+        if changed:
+            standing.changed.append(name)
     standing.comments = dict(map(tuple, db.execute(_COMMENTS, notebook)))
 
 
