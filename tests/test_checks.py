@@ -210,3 +210,12 @@ def test_a_changed_test_is_never_compared_with_stored_values(check):
 def test_a_right_answer_that_warns_writes_nothing_to_stderr(check, capsys):
     run_softplus(check, lambda x: np.logaddexp(0, x) + 1 / np.exp(np.float64(1000)))
     assert capsys.readouterr() == ("✓ softplus: passed.\n", "")
+
+
+def test_a_heavy_cell_waits_for_a_right_answer(check):
+    with pytest.raises(WrongAnswer):
+        run_softplus(check, np.sin)
+    with pytest.raises(CheckError, match="waits until softplus is right"):
+        check.require("softplus")
+    run_softplus(check, lambda x: np.logaddexp(0, x))
+    check.require("softplus")

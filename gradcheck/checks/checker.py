@@ -156,6 +156,11 @@ class Checks:
         _redirect_output(attempt.cleanup, _Discard())
         return SimpleNamespace(**reference)
 
+    def require(self, *names: str) -> None:
+        """Stop a heavy cell, which a wrong answer could keep busy for many minutes."""
+        if failing := " and ".join(filter(self._fails, names)):
+            raise CheckError(f"This cell is slow, so it waits until {failing} is right.") from None
+
     def progress(self) -> None:
         """Run every test again on the current answers, and show where each exercise stands."""
         with contextlib.redirect_stdout(_Discard()):
@@ -208,12 +213,16 @@ class Checks:
             return verdict
         used = {*outline(test).names, *outline(test.__globals__.get(name)).names}
         order = [*self.key.exercises, name]
+        failing = (one for one in order[: order.index(name)] if one in used and self._fails(one))
+        earlier = next(failing, None)
+        return waits_for(name, earlier) if earlier else verdict
+
+    def _fails(self, name: str) -> bool:
+        """Whether a test of this exercise, among those that have been run, fails now."""
         with contextlib.redirect_stdout(_Discard()):
-            for earlier in order[: order.index(name)]:
-                tests = self.tests.get(earlier, {}).values() if earlier in used else ()
-                if not all(self.run(earlier, its_test).passed for its_test in tests):
-                    return waits_for(name, earlier)
-        return verdict
+            return not all(
+                self.run(name, test).passed for test in self.tests.get(name, {}).values()
+            )
 
     def _call(self, kind: Kind, function: Any, args: tuple, kwargs: dict, **details: Any) -> Trial:
         seen = observe(function, args, kwargs)
