@@ -16,7 +16,7 @@ from gradcheck.probes.edits import ADVICE, Edit, additions, likely_edits
 from gradcheck.probes.function import MAX_STEPS, Step, Workbench
 
 # Counts, not clocks, keep a check quick, so that it says the same on every machine.
-_MOST_EDITS, _MOST_CALLS = 400, 40_000
+_MOST_EDITS, _MOST_CALLS = 400, 60_000
 
 # Where a node hangs in the tree: a list and a position, or a node's fields and a name.
 Slot = tuple[Any, Any]
