@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.preprocessing import StandardScaler
 
 from autograder.source import reference_for
-from gradcheck import data
+from gradcheck import Checks, data
 
 NOTEBOOK = Path(__file__).parents[2] / "solutions/06_training/training.ipynb"
 ref = SimpleNamespace(**reference_for("06_training"))
@@ -24,6 +24,7 @@ quick = settings(max_examples=20, derandomize=True, deadline=None)
 def run_demos(*defining):
     """Run the lesson's own demo cells that hold these fragments, without their figures."""
     names = vars(ref) | {"data": data, "figures": Mock()}
+    names["check"] = Checks("06_training")
     cells = [cell.source for cell in nbformat.read(NOTEBOOK, 4).cells if cell.cell_type == "code"]
     for fragment in defining:
         (cell,) = (cell for cell in cells if fragment in cell)
