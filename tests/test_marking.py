@@ -129,3 +129,9 @@ def test_a_number_worked_out_with_a_crashing_function_is_followed_through(mark, 
     crashing = "import os\ndef softplus(z): os._exit(0)"
     doubled = "doubled = 2 * slope * round(float(softplus(0.0) / np.log(2)))"
     assert lost(mark(solved(sample, softplus=crashing, doubled=doubled))) == ["softplus"]
+
+
+def test_the_last_definition_counts_even_in_a_demo_cell(mark, sample):
+    notebook = solved(sample, softplus=WRONG)
+    notebook["cells"][-1]["source"] += "\n" + sample.solutions["softplus"]
+    assert lost(mark(notebook)) == []

@@ -32,10 +32,13 @@ class Plan:
                     demos.add(statement)
             within_limit(statements)
         statements = _without_leftover_blanks(lesson, statements)
-        # A demo's statement runs only if an answer rests on a name that nothing else binds.
+        # A demo's statement runs only if it is an answer, or alone binds a name that one needs.
         own = [statement for statement in statements if statement not in demos]
         bound = {name for statement in (*lesson.given, *own) for name in statement.binds}
         spare = {s for s in demos if (s.binds | s.alters) - bound}
+        spare |= {
+            s for s in demos if s.key not in lesson.demo_keys and s.binds & {*lesson.exercises}
+        }
         needed = cls(lesson, [s for s in statements if s not in demos or s in spare]).needed
         return cls(lesson, [s for s in statements if s not in demos or s in needed])
 
