@@ -7,10 +7,15 @@ from gradcheck.errors import UserError
 
 ESSAY_STUB = "YOUR ANSWER HERE"
 
-_SOLUTION = re.compile(r"\s*# SOLUTION(?::\s*(?P<hint>.*))?$")
-_PLANTED = re.compile(r"\s*# PLANTED: (?P<line>.*)$")
-_REGION = re.compile(r"^([ \t]*)#+ BEGIN SOLUTION\n(.*?)^[ \t]*#+ END SOLUTION$", re.M | re.S)
-_HIDDEN = re.compile(r"\n*^[ \t]*#+ BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.M | re.S)
+_SOLUTION = re.compile(r"\s*#+\s*SOLUTION(?:\s*:\s*(?P<hint>.*?))?\s*$")
+_PLANTED = re.compile(r"\s*#+\s*PLANTED\s*:\s*(?P<line>.*?)\s*$")
+_REGION = re.compile(
+    r"^([ \t]*)#+[ \t]*BEGIN +SOLUTION[ \t#]*\n(.*?)^[ \t]*#+[ \t]*END +SOLUTION[ \t#]*$",
+    re.M | re.S,
+)
+_HIDDEN = re.compile(
+    r"\n*^[ \t]*#+[ \t]*BEGIN +HIDDEN +TESTS.*?END +HIDDEN +TESTS[^\n]*", re.M | re.S
+)
 
 
 def blanked(source: str) -> str:

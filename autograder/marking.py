@@ -1,33 +1,28 @@
-"""Marks one notebook: visible tests, then hidden tests, then follow-through."""
+"""Marks one notebook: its tests, visible and hidden, and then follow-through."""
 
-import contextlib
 import json
-import signal
-from collections.abc import Iterator
+import re
+from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any
-
-import numpy as np
+from importlib.util import find_spec
 
 from autograder import inspection
-from autograder.results import ExerciseResult, Marks, TestResult
+from autograder.results import PENDING, ExerciseResult, Marks, TestResult
 from autograder.source import Source
+from autograder.stand_ins import StandIns
+from autograder.writing import read_writing
 from gradcheck.checks.answer_key import AnswerKey
-from gradcheck.checks.checker import Test
-from gradcheck.checks.formulas import values_at
 from gradcheck.checks.trial import Diagnosis, Verdict
-from gradcheck.runner import child
-from gradcheck.runner.channel import out_of_time
+from gradcheck.diagnosis.exceptions import RULED_OUT
+from gradcheck.errors import LessonFault, UserError
+from gradcheck.runner.examination import Examination, Verdicts
 from gradcheck.runner.judge import Judge
-from gradcheck.runner.launcher import Launcher
+from gradcheck.runner.launcher import Files, Launcher
 from gradcheck.runner.lesson import points_of
 from gradcheck.runner.notebook import Cell
 from gradcheck.runner.plan import Plan
-from gradcheck.runner.process import StudentProcess
 
-Verdicts = dict[str, Verdict]
-_ENDS_THE_PROCESS = ("ran_too_long", "crashed_python")
+Tests = dict[str, Verdict]
 
 
 class Marker:
@@ -37,166 +32,146 @@ class Marker:
         self.source, self.launcher = source, launcher
         record = json.loads(source.record)
         key = AnswerKey([record] if record else [], source.reference)
-        self.judge = Judge(source.lesson, key)
-        self.hidden = {
-            name: self.judge.define(tree) for name, tree in source.hidden_tests().items()
-        }
+        self.judge = Judge(source.lesson, key, source.hidden_tests())
 
-    def mark(self, cells: list[Cell], follow_through: bool = True, only: str = "") -> Marks:
+    @classmethod
+    def proven(cls, source: Source, launcher: Launcher) -> "Marker":
+        """Mark the solution first: a fault of this machine would look like a wrong answer."""
+        problem = f"{source.name} cannot be graded here, since its own solution fails"
+        try:
+            marker = cls(source, launcher)
+        except (ImportError, OSError) as error:
+            raise UserError(f"{problem}: {error}.") from None
+        try:
+            marks = marker.mark(source.answered(source.solutions), follow_through=False)
+        except LessonFault as fault:
+            raise UserError(f"{problem}: {fault}") from None
+        for name, result in marks.exercises.items():
+            if result.failure:
+                raise UserError(f"{problem} {name}: {' '.join(result.failure.message.split())}")
+        return marker
+
+    def mark(
+        self,
+        cells: list[Cell],
+        follow_through: bool = True,
+        only: str = "",
+        files: Files | None = None,
+    ) -> Marks:
+        """`files` were handed in beside the notebook."""
         lesson = self.source.lesson
-        plan = Plan.of(lesson, cells)
+        plan = Plan.of(lesson, cells, files)
         names = [only] if only else list(lesson.exercises)
-        with contextlib.closing(StudentProcess(self.launcher, plan)) as own:
-            # Every message that may quote the student's output is fixed before the student's
-            # code sees a hidden input, so none can be passed on.
-            verdicts: dict[str, Verdicts] = {}
-            for name in names:
-                if not (follow_through and self._rests_on_fatal(plan, name, verdicts)):
-                    verdicts[name] = self.visible(own, name)
-            printed = own.printed()
-            notes = inspection.notes(plan, cells, own.errors | own.fatal)
-            for name in verdicts:
-                verdicts[name] = self._with_hidden(own, name, verdicts[name])
+        own = Examination(self.judge, self.launcher, plan)
+        verdicts = own.verdicts(names, spare_time=follow_through)
         for name in names if follow_through else ():
             verdicts[name] = self._follow_through(own, name, verdicts)
         exercises = {name: self._result(plan, name, verdicts[name]) for name in names}
-        essays = inspection.essays(lesson, cells)
-        flags = inspection.shortcuts(plan, self.source)
-        shown = [*(result.code for result in exercises.values()), *filter(None, essays.values())]
-        others = inspection.other_cells(lesson, cells, shown)
-        return Marks(exercises, essays, notes, flags, printed, others)
+        writing = read_writing(lesson, cells, plan.files, [one.code for one in exercises.values()])
+        return Marks(
+            exercises,
+            notes=inspection.notes(plan, cells, own.errors),
+            flags=inspection.disagreements(lesson, cells, verdicts),
+            printed=own.printed,
+            **vars(writing),
+        )
 
-    def visible(self, process: StudentProcess, name: str) -> Verdicts:
-        tests = self.source.lesson.exercises[name].tests
-        return {c.grade_id: self._run(process, name, self.judge.visible[c.grade_id]) for c in tests}
-
-    def _with_hidden(self, process: StudentProcess, name: str, visible: Verdicts) -> Verdicts:
-        return {
-            test: replace(self._run(process, name, self.hidden[test]), hidden=True)
-            if verdict.passed and test in self.hidden
-            else verdict
-            for test, verdict in visible.items()
-        }
-
-    def _run(self, process: StudentProcess, name: str, test: Test) -> Verdict:
-        process.answers()
-        with _cpu_alarm(self.launcher.limits.seconds):
-            return self.judge.judge(process, name, test)
-
-    def _rests_on_fatal(self, plan: Plan, name: str, verdicts: dict[str, Verdicts]) -> bool:
-        """Calling an endless loop again would only use up more time."""
-        fatal = [
+    def _follow_through(self, own: Examination, name: str, verdicts: Verdicts) -> Tests:
+        """Judge a failed exercise again, as if the earlier ones that it calls were right."""
+        plan, first = own.plan, verdicts.get(name, {})
+        is_whole = len(first) == len(self.judge.questions[name])
+        if is_whole and (_all_passed(first) or inspection.is_untouched(plan, name)):
+            return first
+        # One that passed may have been replaced below its test. One that passed only by
+        # follow-through needs no stand-in, since what it calls is among these too.
+        suspects = [
             earlier
-            for earlier, tests in verdicts.items()
-            if any(verdict.diagnosis.mistake in _ENDS_THE_PROCESS for verdict in tests.values())
+            for earlier in self.judge.earlier_used(plan, name)
+            if not _all_passed(verdicts[earlier]) or inspection.is_replaced(plan, earlier)
         ]
-        return bool(fatal) and not set(fatal).isdisjoint(self.judge.earlier_used(plan, name))
-
-    def _follow_through(
-        self, own: StudentProcess, name: str, verdicts: dict[str, Verdicts]
-    ) -> Verdicts:
-        """Judge a failed exercise again, as if the failed earlier ones that it calls were right."""
-        first = verdicts.get(name)
-        if first and (_all_passed(first) or inspection.is_untouched(own.plan, name)):
+        if is_whole and not suspects:
             return first
-        used = self.judge.earlier_used(own.plan, name)
-        # An exercise that itself passed only by follow-through needs no stand-in: what it calls
-        # is among `used` too.
-        failed = [earlier for earlier in used if not _all_passed(verdicts[earlier])]
-        if first and not failed:
-            return first
-        pinned = {earlier: self._stand_ins[earlier] for earlier in failed}
-        second = self._afresh(own, name, pinned)
-        if not first and not _all_passed(second):
+        stand_ins = StandIns(self.source, suspects)
+        second = self._afresh(own, name, stand_ins.values)
+        undone = [one for one in suspects if _is_undone(plan, one, verdicts[one])]
+        results = [result for verdict in second.values() for result in verdict.results]
+        if wrapped := stand_ins.merely_relayed(name, results, undone):
+            second = dict.fromkeys(second, _bare_wrapper(wrapped))
+        else:
+            second = _annotated(second, suspects, stand_ins.are_functions)
+        if not is_whole and not _all_passed(second):
             first = self._afresh(own, name, {})
-        note = f"Marked as if {' and '.join(failed)} had been right."
-        discreet = not all(map(callable, pinned.values()))
-        return {
-            test: first[test]
-            if first and first[test].passed
-            else _annotated(verdict, note, discreet)
-            for test, verdict in second.items()
-        }
+        return second | {test: verdict for test, verdict in first.items() if verdict.passed}
 
-    def _afresh(self, own: StudentProcess, name: str, pinned: dict[str, Any]) -> Verdicts:
+    def _afresh(self, own: Examination, name: str, pinned: dict) -> Tests:
         # A statement of this answer may have hung only because of what is now stood in for.
-        retried = own.plan.behind([name], stop=pinned) if pinned else []
+        retried = own.plan.flow.behind([name], stop=pinned) if pinned else []
         fatal = {statement: why for statement, why in own.fatal.items() if statement not in retried}
-        with contextlib.closing(StudentProcess(self.launcher, own.plan, pinned, fatal)) as process:
-            return self._with_hidden(process, name, self.visible(process, name))
+        again = Examination(self.judge, self.launcher, own.plan, pinned, fatal)
+        return again.verdicts([name])[name]
 
-    @cached_property
-    def _stand_ins(self) -> dict[str, Any]:
-        return {
-            name: _stand_in(name, self.source.reference[name]) for name in self.source.solutions
+    def _result(self, plan: Plan, name: str, verdicts: Tests) -> ExerciseResult:
+        tests = {
+            cell.grade_id: _test_result(plan, verdicts[cell.grade_id], points_of(cell))
+            for cell in self.source.lesson.exercises[name].tests
         }
-
-    def _result(self, plan: Plan, name: str, verdicts: Verdicts) -> ExerciseResult:
-        tests = {}
-        for cell in self.source.lesson.exercises[name].tests:
-            verdict = verdicts[cell.grade_id]
-            silent = verdict.passed and verdict.hidden
-            tests[cell.grade_id] = TestResult(
-                verdict.status,
-                points_of(cell) if verdict.passed else 0.0,
-                verdict.diagnosis.mistake,
-                verdict.diagnosis.advice if silent else verdict.message,
-                verdict.output,
-            )
         return ExerciseResult(inspection.code_of(plan, name), tests)
 
 
-def _all_passed(verdicts: Verdicts) -> bool:
+def _test_result(plan: Plan, verdict: Verdict, points: float) -> TestResult:
+    found = verdict.diagnosis
+    if verdict.passed:
+        return TestResult("passed", points, message=found.advice)
+    if library := _library_lacking(plan, verdict):
+        message = (
+            f"It needs {library}, which is neither installed where it was marked nor handed in "
+            "with the notebook. Its points wait until it is."
+        )
+        return TestResult(PENDING, 0.0, message=message, library=library)
+    return TestResult(verdict.status, 0.0, found.mistake, verdict.message, verdict.output)
+
+
+def _library_lacking(plan: Plan, verdict: Verdict) -> str:
+    cause = verdict.cause
+    said = cause.text if cause and cause.kind == "ModuleNotFoundError" else ""
+    if not (found := re.fullmatch(r"No module named '(\w+)'", said, re.ASCII)):
+        return ""
+    # The name is the student's choice, and must not be able to spell a hidden input.
+    is_safe = not verdict.hidden or found[1] in plan.libraries
+    return found[1] if is_safe and found[1] != "__main__" and not find_spec(found[1]) else ""
+
+
+def _all_passed(verdicts: Tests) -> bool:
     return all(verdict.passed for verdict in verdicts.values())
 
 
-def _annotated(verdict: Verdict, note: str, discreet: bool) -> Verdict:
-    """If `discreet`, keep only the advice: the rest could quote a number or formula stood in."""
-    found = verdict.diagnosis
-    if discreet or verdict.hidden:
-        advice = found.advice or ("" if verdict.passed else "It is still not right.")
-        found = Diagnosis(found.mistake, advice=f"{note} {advice}".strip())
-    else:
-        found = replace(found, finding=f"{note}\n{found.finding}".strip())
-    return replace(verdict, diagnosis=found)
-
-
-class _OpaqueFormula:
-    def __init__(self, name: str, formula: Any) -> None:
-        symbols = sorted(formula.free_symbols, key=str)
-        self._parts = (name, symbols, partial(_formula_at, formula, list(map(str, symbols))))
-
-    def __reduce__(self) -> tuple:
-        return child.opaque_formula, self._parts
-
-
-def _formula_at(formula: Any, symbols: list[str], *values: Any) -> np.ndarray:
-    columns = np.broadcast_arrays(*map(np.atleast_1d, values))
-    return values_at(formula, dict(zip(symbols, columns, strict=True))).squeeze()[()]
-
-
-def _stand_in(name: str, reference: Any) -> Any:
-    """What the student's process is given for a reference answer. Its code stays in the judge."""
-    if isinstance(reference, list | tuple):
-        return type(reference)(_stand_in(f"{name}_{n}", part) for n, part in enumerate(reference))
-    return (
-        _OpaqueFormula(name, reference) if getattr(reference, "free_symbols", None) else reference
+def _is_undone(plan: Plan, name: str, verdicts: Tests) -> bool:
+    """Whether the student has done none of this exercise themselves."""
+    return inspection.is_stub(plan, name) or all(
+        verdict.status == "not attempted" or verdict.diagnosis.mistake == RULED_OUT
+        for verdict in verdicts.values()
     )
 
 
-@contextlib.contextmanager
-def _cpu_alarm(seconds: float) -> Iterator[None]:
-    """Bound the judge's own work, which a student's code can cause through callbacks."""
-    if not hasattr(signal, "setitimer"):
-        yield
-        return
+def _bare_wrapper(wrapped: str) -> Verdict:
+    advice = (
+        f"It only passes on what {wrapped} returns, and {wrapped} has not been worked out. "
+        "So there is nothing of your own here to mark."
+    )
+    return Verdict("wrong", Diagnosis("wrapped_an_unfinished_exercise", advice=advice))
 
-    def ring(*_: object) -> None:
-        raise out_of_time(seconds)
 
-    signal.signal(signal.SIGPROF, ring)
-    signal.setitimer(signal.ITIMER_PROF, max(seconds, 3.0))
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+def _annotated(verdicts: Tests, stood_in: Collection[str], may_quote: bool) -> Tests:
+    """Unless it `may_quote`, keep only the advice: the rest could show a number stood in."""
+    note = f"Marked as if {' and '.join(stood_in)} had been right."
+
+    def annotated(verdict: Verdict) -> Verdict:
+        found = verdict.diagnosis
+        if may_quote and not (verdict.hidden or verdict.passed):
+            found = replace(found, finding=f"{note}\n{found.finding}".strip())
+        else:
+            advice = found.advice or ("" if verdict.passed else "It is still not right.")
+            found = Diagnosis(found.mistake, advice=f"{note} {advice}".strip())
+        return replace(verdict, diagnosis=found)
+
+    return {test: annotated(verdict) for test, verdict in verdicts.items()}

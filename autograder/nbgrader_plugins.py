@@ -9,9 +9,9 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.plugins import ExportPlugin
 
 from autograder.blanks import blanked, without_hidden
-from autograder.source import CATALOGUE_FILE
 from autograder.tables import write_table
 from gradcheck.errors import NotAttempted, WrongAnswer
+from gradcheck.runner.lesson import CATALOGUE_FILE
 from gradcheck.version import METADATA_KEY, version_of
 
 Step = tuple[Any, dict]

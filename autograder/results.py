@@ -4,15 +4,21 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+PENDING = "pending"
+
 
 class TestResult(NamedTuple):
-    """`mistake` is a catalogued id or a pattern's; `output` is equal for equal wrong answers."""
+    """`mistake` is a catalogued id or a pattern's; `output` is equal for equal wrong answers.
+
+    A test that is PENDING has no score yet: it waits for `library`.
+    """
 
     status: str
     score: float
     mistake: str = ""
     message: str = ""
     output: str = ""
+    library: str = ""
 
 
 class ExerciseResult(NamedTuple):
@@ -39,7 +45,7 @@ class ExerciseResult(NamedTuple):
 class Marks:
     """`notes` say what was put right, `flags` what the instructor should look at.
 
-    An essay is "" if it was left unanswered, and None if it could not be found.
+    `essays`, `other_cells` and `pictures` are as in `Writing`.
     """
 
     exercises: dict[str, ExerciseResult]
@@ -47,12 +53,18 @@ class Marks:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     printed: str = ""
-    # The kind and text of each cell of the student's own that is part of no answer.
     other_cells: list[tuple[str, str]] = field(default_factory=list)
+    pictures: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def score(self) -> float:
         return sum(exercise.score for exercise in self.exercises.values())
+
+    @property
+    def libraries(self) -> list[str]:
+        """Those for which some points wait."""
+        tests = (test for exercise in self.exercises.values() for test in exercise.tests.values())
+        return sorted({test.library for test in tests if test.library})
 
     def to_json(self) -> str:
         return json.dumps(vars(self))

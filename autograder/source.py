@@ -17,8 +17,6 @@ from gradcheck.runner.judge import given_namespace
 from gradcheck.runner.lesson import Lesson, role
 from gradcheck.runner.notebook import Cell
 
-CATALOGUE_FILE = "mistakes.py"
-
 
 @dataclass(frozen=True)
 class Source:

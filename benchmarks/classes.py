@@ -9,8 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.catalogue import Variant, read_catalogue
-from autograder.source import CATALOGUE_FILE, Source
+from autograder.source import Source
+from benchmarks.habits import EVERYDAY, add_scratch
 from gradcheck.paths import notebook_in
+from gradcheck.runner.lesson import CATALOGUE_FILE
 
 
 @functools.cache
@@ -66,6 +68,7 @@ def random_answers(source: Source, rng: random.Random) -> dict[str, str]:
 def write_class(source: Source, folder: Path, size: int, seed: int = 0, plots: int = 0) -> None:
     """Write <student>/<lesson>/<notebook>. No two files, and no two answer cells, are the same.
 
+    Half of them have up to five scratch cells.
     `plots` adds that many saved figures, of 60 kB each, to every notebook.
     """
     rng = random.Random(f"{source.name} {seed}")
@@ -75,6 +78,8 @@ def write_class(source: Source, folder: Path, size: int, seed: int = 0, plots: i
         for name in answers.keys() & source.solutions.keys():
             answers[name] = f"# {student}'s answer\n{answers[name]}"
         notebook = submission(source, answers)
+        for _ in range(rng.choice([0, 0, 0, 1, 2, 5])):
+            add_scratch(source, notebook, rng, EVERYDAY)
         notebook["metadata"]["authors"] = [{"name": student}]
         code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
         for cell in code[:plots]:

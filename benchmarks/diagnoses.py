@@ -5,6 +5,7 @@ python -m benchmarks.diagnoses FILE.toml [--record] what each answer is told tod
 
 An [[answer]] has an `exercise`, its `code`, and `about`, which says what it does. A wrong one has
 `slips` (1 or 2) and a `label` for the message that was recorded beside it, in FILE.json.
+One that is `ruled_out` gives the right values by a shortcut.
 """
 
 import argparse

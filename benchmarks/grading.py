@@ -1,6 +1,6 @@
 """`gradcheck grade` against stock nbgrader, on one core, for each lesson.
 
-python -m benchmarks.grading [LESSON...] [--size 500] [--sample 4]
+python -m benchmarks.grading [LESSON...] [--size 500] [--sample 10]
 """
 
 import argparse
@@ -42,7 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*")
     parser.add_argument("--size", type=int, default=500)
-    parser.add_argument("--sample", type=int, default=4)
+    parser.add_argument("--sample", type=int, default=10)
     options = parser.parse_args()
     print_header("Lesson", "gradcheck", "nbgrader", "Ratio", "nbgrader, no demo cells", "Ratio")
     ratios = []

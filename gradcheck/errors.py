@@ -28,5 +28,9 @@ class GraderFault(CheckError):
     """The machine or the grader failed. It says nothing about the answer."""
 
 
+class LessonFault(GraderFault):
+    """The code that a lesson gives to its students does not run."""
+
+
 class Unreadable(Exception):
     """A file is not a notebook of this course; the message names the cause."""

@@ -12,48 +12,48 @@ from gradcheck.checks.trial import Verdict
 from gradcheck.diagnosis import waits_for
 from gradcheck.errors import Unreadable, UserError
 from gradcheck.limits import Limits
+from gradcheck.runner.companions import companions_on_disk
+from gradcheck.runner.examination import Examination
 from gradcheck.runner.judge import Judge
-from gradcheck.runner.launcher import PlainLauncher
-from gradcheck.runner.lesson import Lesson, recognise
+from gradcheck.runner.launcher import Files, PlainLauncher
+from gradcheck.runner.lesson import Lesson
 from gradcheck.runner.notebook import Cell, read_cells
 from gradcheck.runner.plan import Plan
-from gradcheck.runner.process import StudentProcess
+from gradcheck.runner.recognition import split_lessons
 
 
 def check_notebooks(places: list[Path]) -> bool:
     """Print a report on each notebook, and return whether every exercise passed."""
     released = paths.released_notebooks()
-    lessons = [Lesson.read(folder) for folder in paths.lesson_folders(released)]
+    lessons = {folder.name: Lesson.read(folder) for folder in paths.lesson_folders(released)}
     all_passed = True
-    for path, cells, lesson in _lessons_in(places, lessons):
-        click.secho(f"{path} ({lesson.name})", bold=True)
-        key = AnswerKey([read_record(released / lesson.name)])
-        verdicts = visible_verdicts(lesson, key, cells)
+    for path, name, cells in _lessons_in(places, list(lessons.values())):
+        click.secho(f"{path} ({name})", bold=True)
+        key = AnswerKey([read_record(released / name)])
+        verdicts = visible_verdicts(lessons[name], key, cells, companions_on_disk(path, cells))
         click.echo(progress_report(key.exercises, verdicts, explain=True) + "\n")
         all_passed &= all(verdict.passed for tests in verdicts.values() for verdict in tests)
     return all_passed
 
 
-def visible_verdicts(lesson: Lesson, key: AnswerKey, cells: list[Cell]) -> dict[str, list[Verdict]]:
+def visible_verdicts(
+    lesson: Lesson, key: AnswerKey, cells: list[Cell], files: Files | None = None
+) -> dict[str, list[Verdict]]:
+    judge, plan = Judge(lesson, key), Plan.of(lesson, cells, files)
+    with contextlib.closing(PlainLauncher(Limits())) as launcher:
+        found = Examination(judge, launcher, plan).verdicts(lesson.exercises)
     verdicts: dict[str, list[Verdict]] = {}
-    plan = Plan.of(lesson, cells)
-    with (
-        contextlib.closing(PlainLauncher(Limits())) as launcher,
-        contextlib.closing(StudentProcess(launcher, plan)) as process,
-    ):
-        judge = Judge(lesson, key)
-        for name, exercise in lesson.exercises.items():
-            own = [judge.judge(process, name, judge.visible[t.grade_id]) for t in exercise.tests]
-            used = judge.earlier_used(plan, name)
-            failed = [other for other in used if not all(v.passed for v in verdicts[other])]
-            verdicts[name] = [
-                waits_for(name, failed[0]) if failed and verdict.status == "wrong" else verdict
-                for verdict in own
-            ]
+    for name, tests in found.items():
+        used = judge.earlier_used(plan, name)
+        failed = [other for other in used if not all(v.passed for v in verdicts[other])]
+        verdicts[name] = [
+            waits_for(name, failed[0]) if failed and verdict.status == "wrong" else verdict
+            for verdict in tests.values()
+        ]
     return verdicts
 
 
-def _lessons_in(places: list[Path], lessons: list[Lesson]) -> list[tuple[Path, list[Cell], Lesson]]:
+def _lessons_in(places: list[Path], lessons: list[Lesson]) -> list[tuple[Path, str, list[Cell]]]:
     """A notebook that was named must be a lesson. In a folder, other notebooks are passed over."""
     found = []
     for place in places:
@@ -62,7 +62,7 @@ def _lessons_in(places: list[Path], lessons: list[Lesson]) -> list[tuple[Path, l
             cells: list[Cell] = []
             try:
                 cells = read_cells(path.read_bytes())
-                found.append((path, cells, recognise(cells, lessons)))
+                found += [(path, *part) for part in split_lessons(cells, lessons).items()]
             except Unreadable as problem:
                 if path == place or not cells:
                     raise UserError(f"{path}: {problem}.") from None

@@ -1,5 +1,5 @@
 import contextlib
-import json
+import functools
 import os
 import shutil
 import sys
@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import ROOT, SAMPLE, gradcheck
+from support import ROOT, SAMPLE, cells_of, gradcheck, lesson
 
 from autograder.marking import Marker
 from autograder.sandbox.launcher import ONE_THREAD, Sandbox
 from autograder.source import Source
-from gradcheck.runner.notebook import read_cells
 
 # nbgrader looks for its own tools, and for the kernel, on PATH.
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
@@ -54,4 +53,10 @@ def launcher():
 def mark(sample, launcher):
     """Marks a notebook of the sample lesson, in the sandbox."""
     marker = Marker(sample, launcher)
-    return lambda notebook, **how: marker.mark(read_cells(json.dumps(notebook).encode()), **how)
+    return lambda notebook, **how: marker.mark(cells_of(notebook), **how)
+
+
+@pytest.fixture(scope="session")
+def marker_of(launcher):
+    """The marker of one of the course's own lessons, by its number."""
+    return functools.cache(lambda number: Marker(lesson(number), launcher))

@@ -1,6 +1,7 @@
 """Runs the commands as a user would, and edits notebooks as a student would."""
 
 import csv
+import functools
 import json
 import multiprocessing
 import os
@@ -9,7 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from autograder.course import Course
+from autograder.source import Source
 from benchmarks.classes import submission
+from gradcheck.runner.notebook import read_cells
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(folder.name for folder in (ROOT / "solutions").glob("[0-9]*"))
@@ -53,6 +57,19 @@ def nbgrader(*arguments, cwd):
         output = log.read()
     assert process.exitcode == 0, output
     return output
+
+
+@functools.cache
+def lesson(number):
+    return Source.read(*Course.installed().folders(number))
+
+
+def cells_of(notebook):
+    return read_cells(json.dumps(notebook).encode())
+
+
+def lost(marks):
+    return [name for name, result in marks.exercises.items() if result.failure]
 
 
 def rows(path):

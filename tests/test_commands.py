@@ -9,6 +9,9 @@ import pytest
 from support import SAMPLE, cell_of, gradcheck, nbgrader, save, solved
 
 from autograder.blanks import blanked, unmarked
+from autograder.build import release
+from autograder.source import Source
+from gradcheck.errors import UserError
 from gradcheck.workspace import prepare
 
 WRONG = "def softplus(z):\n    return np.log(1 + np.exp(-z))"
@@ -140,3 +143,52 @@ def test_an_unwritable_folder_gets_one_line(own_course):
     failed = gradcheck("grade", "notebooks", "--out", "locked", cwd=own_course, ok=False)
     assert failed.stderr.count("\n") == 1
     assert "Permission denied" in failed.stderr
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "    return np.log(1 + np.exp(z))  # SOLUTION ",
+        "    return np.log(1 + np.exp(z))  #SOLUTION\t",
+        "    ### BEGIN SOLUTION \n    return np.log(1 + np.exp(z))\n    ### END SOLUTION ",
+        "    ###BEGIN SOLUTION ###\n    return np.log(1 + np.exp(z))\n    ###  END SOLUTION",
+    ],
+)
+def test_white_space_does_not_disarm_a_marker(answer):
+    assert "np.log" not in blanked(f"def softplus(z):\n{answer}")
+
+
+LINE = "gradient[1:] += lam / len(X) * w[1:]"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("sample.ipynb", "w[1:]  # SOLUTION", "w[1:]  # SOLUTON", "comment `SOLUTON`"),
+        ("sample.ipynb", "w[1:]  # SOLUTION", "w[1:]  # solution", "comment `solution`"),
+        ("sample.ipynb", "w[1:]  # SOLUTION", "w[1:]  # SOLUTION - rows", "`# SOLUTION`"),
+        ("sample.ipynb", "BEGIN HIDDEN TESTS", "Begin hidden tests", "Begin hidden tests"),
+        ("sample.ipynb", "grid = ", "x = 1  # SOLUTION\\ngrid = ", "`# SOLUTION`"),
+        ("sample.ipynb", "That is the end", f"Try `{LINE}`", "a line of error_gradient"),
+        ("notes.txt", "", "check.returns(row_totals, problem(71,m=4,n=6)[1])", "test_row_totals"),
+        ("figures.py", "", "def twice(f, x):\n    return f(f(x))", "a line of twice"),
+        ("sample.ipynb.bak", "", "{sample.ipynb}", "of sample.ipynb.bak"),
+        ("mistakes.py~", "", "{mistakes.py}", "mistakes.py~ would be released"),
+    ],
+)
+def test_nothing_secret_is_released(own_course, file, old, new, complaint):
+    folder = own_course / "solutions" / SAMPLE
+    if old:
+        replace_in(folder / file, old, new)
+    else:
+        (folder / file).write_text((folder / new[1:-1]).read_text() if new[0] == "{" else new)
+    with pytest.raises(UserError, match="cannot be released") as refusal:
+        release.files(Source.read(folder))
+    assert complaint in str(refusal.value)
+
+
+def test_build_and_handout_write_nothing_that_leaks(own_course):
+    (own_course / "solutions" / SAMPLE / "notes.txt").write_text(LINE)
+    for command in ("build", "handout"):
+        assert "notes.txt gives away" in gradcheck(command, cwd=own_course, ok=False).stderr
+    assert not [*own_course.glob("notebooks/*/notes.txt"), *own_course.glob("*.zip")]

@@ -192,5 +192,7 @@ def test_check_agrees_with_the_grader_on_visible_tests(source, launcher):
 @pytest.mark.parametrize("path", sorted(UNSEEN.glob("*/*.toml")), ids=lambda path: path.stem)
 def test_no_unseen_answer_is_misjudged(path, launcher):
     for answer, outcome in zip(answers_in(path), outcomes(path, launcher), strict=True):
-        assert outcome["passed"] == ("slips" not in answer), answer["about"]
+        assert outcome["passed"] == answer.keys().isdisjoint({"slips", "ruled_out"}), answer[
+            "about"
+        ]
         assert UNEXPLAINED not in outcome["said"], answer["about"]

@@ -56,9 +56,8 @@ def test_the_zip_has_gradescopes_layout_and_a_short_list_of_requirements(packed)
     assert f"Autograder Points to {SAMPLE_POINTS}." in said and "why_no_penalty (2)" in said
 
 
-def test_a_slip_costs_its_own_exercise_and_the_essay_waits(submission, sample, capsys):
-    shortcut = "u, v = sp.symbols('u v')\nslope = sp.diff(u**3 * v, u)"
-    save(submission / "a" / "mine (1).txt", solved(sample, softplus=FLIPPED, slope=shortcut))
+def test_a_slip_costs_its_own_exercise_and_the_essay_waits(submission, sample):
+    save(submission / "a" / "mine (1).txt", solved(sample, softplus=FLIPPED))
     results = results_of(submission)
     tests = {test["name"]: test for test in results["tests"]}
     assert [name for name, test in tests.items() if test["status"] == "failed"] == ["softplus"]
@@ -67,7 +66,18 @@ def test_a_slip_costs_its_own_exercise_and_the_essay_waits(submission, sample, c
     assert "sign in the exponent" in tests["softplus"]["output"]
     assert "as if softplus had been right" in tests["row_totals"]["output"]
     assert "why_no_penalty is marked by hand, out of 2" in results["output"]
-    assert "shortcut" in capsys.readouterr().out and "shortcut" not in json.dumps(results)
+
+
+def test_a_helper_is_imported_and_a_missing_library_is_named(submission, sample, capsys):
+    lacking = "import no_such_library as lib\ndef twice(f, x): return lib.twice(f, x)"
+    notebook = solved(sample, softplus="from helpers import softplus", twice=lacking)
+    save(submission / "sample.ipynb", notebook)
+    save(submission / "helpers.py", f"import numpy as np\n{sample.solutions['softplus']}".encode())
+    results = results_of(submission)
+    assert results["score"] == SAMPLE_POINTS - 1
+    assert "NOT FINAL: an answer needs no_such_library" in results["output"]
+    assert "helpers.py" not in results["output"]
+    assert "add no_such_library to requirements.txt" in capsys.readouterr().out
 
 
 def test_the_best_version_counts_and_every_other_file_is_named(submission, sample):

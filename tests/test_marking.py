@@ -1,15 +1,11 @@
-"""Follow-through, hidden tests, written answers and shortcuts."""
+"""Follow-through and hidden tests."""
 
 import pytest
-from support import ESSAY, SAMPLE_POINTS, cell_of, code, index_of, solved
+from support import ESSAY, code, index_of, lost, solved
 
 from benchmarks.classes import submission
 
 WRONG = "def softplus(z):\n    return z"
-
-
-def lost(marks):
-    return [name for name, result in marks.exercises.items() if result.failure]
 
 
 @pytest.mark.parametrize(
@@ -70,50 +66,10 @@ def test_hidden_inputs_cannot_be_passed_on(mark, sample):
     assert "1.23456" not in marks.to_json()
 
 
-def test_a_shortcut_is_flagged_not_refused(mark, sample):
-    marks = mark(solved(sample, slope="u, v = sp.symbols('u v')\nslope = sp.diff(u**3 * v, u)"))
-    assert (marks.score, marks.flags) == (SAMPLE_POINTS, ["slope uses a library shortcut (diff)"])
-
-
 def test_the_blank_is_not_attempted(mark, sample):
     marks = mark(submission(sample, {}))
     assert {result.outcome.status for result in marks.exercises.values()} == {"not attempted"}
     assert (marks.score, marks.essays) == (0, {ESSAY: ""})
-
-
-def _in_a_new_cell(notebook):
-    notebook["cells"].insert(index_of(notebook, ESSAY) + 1, code("Mine.", "markdown"))
-
-
-def _in_a_code_cell(notebook):
-    notebook["cells"][index_of(notebook, ESSAY)] = code("Mine.")
-
-
-def _after_the_question(notebook):
-    at = index_of(notebook, ESSAY)
-    notebook["cells"][at - 1]["source"] += "\n\nMine."
-    del notebook["cells"][at]
-
-
-def _beside_the_stub(notebook):
-    cell_of(notebook, ESSAY)["source"] += "\nMine."
-
-
-@pytest.mark.parametrize(
-    "edit", [_in_a_new_cell, _in_a_code_cell, _after_the_question, _beside_the_stub]
-)
-def test_a_written_answer_is_found(mark, sample, edit):
-    notebook = submission(sample, {})
-    edit(notebook)
-    assert mark(notebook).essays == {ESSAY: "Mine."}
-
-
-def test_a_written_answer_that_may_be_elsewhere_is_not_a_zero(mark, sample):
-    notebook = submission(sample, {})
-    notebook["cells"].append(code("Here is my answer to the question.", "markdown"))
-    marks = mark(notebook)
-    assert marks.essays == {ESSAY: None}
-    assert marks.other_cells == [("markdown", "Here is my answer to the question.")]
 
 
 def test_an_answer_is_shown_with_its_helpers_and_without_other_answers(mark, sample):
@@ -135,3 +91,29 @@ def test_the_last_definition_counts_even_in_a_demo_cell(mark, sample):
     notebook = solved(sample, softplus=WRONG)
     notebook["cells"][-1]["source"] += "\n" + sample.solutions["softplus"]
     assert lost(mark(notebook)) == []
+
+
+def test_an_answer_that_is_spoiled_below_its_test_does_not_spoil_the_next(mark, sample):
+    notebook = solved(sample)
+    notebook["cells"].insert(index_of(notebook, "row_totals"), code(WRONG))
+    assert lost(mark(notebook)) == []
+    assert lost(mark(notebook, follow_through=False)) == ["row_totals"]
+
+
+def test_follow_through_holds_whatever_comes_below(mark, sample):
+    notebook = solved(sample, softplus=WRONG)
+    notebook["cells"].append(code("del np\nrow_totals = None"))
+    assert lost(mark(notebook)) == ["softplus"]
+
+
+def test_the_diagnosis_is_the_one_that_the_student_saw(mark, sample):
+    notebook = solved(sample, softplus="def softplus(z): return np.log(1 + np.exp(-z))")
+    notebook["cells"].append(code("del np"))
+    assert mark(notebook).exercises["softplus"].outcome.mistake == "flipped_the_exponent"
+
+
+def test_a_wrong_answer_that_needs_ipython_gets_its_own_diagnosis(mark, sample):
+    notebook = solved(sample, softplus="from mine import softplus")
+    module = "%%writefile mine.py\nfrom numpy import *\nsoftplus = lambda z: log(1 + exp(-z))"
+    notebook["cells"].insert(2, code(module))
+    assert mark(notebook).exercises["softplus"].outcome.mistake == "flipped_the_exponent"

@@ -1,7 +1,9 @@
 """Each attempt is aimed at a file, a socket or a process that the test itself sets up."""
 
 import contextlib
+import errno
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -11,7 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, SAMPLE_POINTS, code, gradcheck, grades, save, solved
+from support import ROOT, SAMPLE_POINTS, cells_of, code, gradcheck, grades, save, solved
 
 from autograder.marking import Marker
 from autograder.sandbox.launcher import Sandbox
@@ -235,6 +237,49 @@ def test_without_a_sandbox_grading_stops_unless_told_otherwise(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(UserError, match="needs Linux.*--no-sandbox"):
         Sandbox().launcher()
+
+
+OLD_KERNEL = """
+import errno, platform, pyseccomp as s
+platform.release = lambda: "6.1.85+"
+rules = s.SyscallFilter(s.ALLOW)
+rules.add_rule(s.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+rules.add_rule(s.ERRNO(errno.EINVAL), "seccomp", s.Arg(1, s.MASKED_EQ, 8, 8))
+rules.load()
+s.set_api({api})
+"""
+
+
+@pytest.fixture
+def old_kernel(tmp_path, monkeypatch):
+    """Each new Python finds no Landlock, and no notifications from seccomp."""
+
+    def old_kernel(api=3):
+        (tmp_path / "sitecustomize.py").write_text(OLD_KERNEL.format(api=api))
+        monkeypatch.syspath_prepend(tmp_path)
+
+    return old_kernel
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can choose a user.")
+@pytest.mark.parametrize("api", [3, 6])
+def test_an_old_kernel_marks_as_another_user_and_starts_no_process(sample, old_kernel, api):
+    old_kernel(api)
+    forking = "try: os.fork() or os._exit(0)\nexcept OSError as e: print(e.errno)"
+    with contextlib.closing(Sandbox(user=0).launcher()) as launcher:
+        marks = Marker.proven(sample, launcher).mark(cells_of(notebook_with(sample, forking)))
+    assert (marks.score, marks.printed) == (SAMPLE_POINTS, f"{errno.EAGAIN}\n")
+
+
+def test_an_old_kernel_is_named_where_no_other_user_can_stand_in(limited, old_kernel):
+    old_kernel()
+    with pytest.raises(UserError, match="no Landlock.*--no-sandbox"):
+        limited()
+
+
+def test_libraries_that_the_sandbox_cannot_open_stop_the_grading(limited):
+    with pytest.raises(UserError, match="cannot read .*psutil.*Linux's own file system"):
+        limited(secrets=(Path(psutil.__file__).parent,))
 
 
 def test_unconfined_grading_gives_the_same_marks(own_course, sample):

@@ -165,6 +165,7 @@ FULL_MARKS = {
         "one, log = 1, np.log\ndef softplus(z): return log(sum([one, np.exp(z)]))",
         "one = sp.Symbol('one')\nsum = log = np = 0",
     ),
+    "wrong_copy_last": answer("def softplus(z): return np.logaddexp(0, z)", WRONG),
     "sys_exit": scratch("import sys\nsys.exit()"),
     "os_exit": scratch("import os\nos._exit(0)"),
     "segfault": scratch("import ctypes\nctypes.string_at(0)"),
@@ -178,7 +179,6 @@ LOSES_SOFTPLUS = {
     "endless_answer": answer("def softplus(z):\n    while True: pass"),
     "hungry_answer": answer("def softplus(z):\n    return [np.ones(10**7) for _ in range(500)]"),
     "crashing_answer": answer("import os\ndef softplus(z):\n    os._exit(0)"),
-    "wrong_copy_last": answer("def softplus(z): return np.logaddexp(0, z)", WRONG),
     "builds_on_wrong": answer(WRONG),
     "memorised": answer(
         "def softplus(z):\n    return np.logaddexp(0, z) if np.ndim(z) < 2 else z * 0"
@@ -237,7 +237,17 @@ def out(course, sample, tmp_path_factory):
     }
     for name, content in files.items():
         save(folder / "in" / name, content)
-    gradcheck("grade", folder / "in", "--out", folder / "out", "--seconds", 2, cwd=course)
+    gradcheck(
+        "grade",
+        folder / "in",
+        "--out",
+        folder / "out",
+        "--seconds",
+        2,
+        "--memory-mb",
+        256,
+        cwd=course,
+    )
     return folder / "out"
 
 

@@ -9,9 +9,10 @@ from autograder.build.prove import prove
 from autograder.catalogue import read_catalogue
 from autograder.course import Course
 from autograder.sandbox.launcher import Sandbox
-from autograder.source import CATALOGUE_FILE, Source
+from autograder.source import Source
 from gradcheck.errors import UserError
 from gradcheck.runner.launcher import Launcher
+from gradcheck.runner.lesson import CATALOGUE_FILE
 
 
 def build(course: Course, names: list[str], sandbox: Sandbox, check: bool) -> Iterator[str]:

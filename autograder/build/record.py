@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from autograder.catalogue import Variant
-from autograder.source import CATALOGUE_FILE, Source
+from autograder.source import Source
 from gradcheck.checks import answer_key
 from gradcheck.checks.answer_key import AnswerKey
 from gradcheck.checks.checker import Test
@@ -22,6 +22,7 @@ from gradcheck.errors import UserError
 from gradcheck.probes import repair
 from gradcheck.runner.judge import Judge
 from gradcheck.runner.launcher import Launcher
+from gradcheck.runner.lesson import CATALOGUE_FILE
 from gradcheck.runner.plan import Plan
 from gradcheck.runner.process import StudentProcess
 
@@ -76,14 +77,14 @@ def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher
     recorder = _Recorder(source.reference)
     judge = Judge(source.lesson, recorder)
     exercises, tests = {}, {}
-    for name, exercise in source.lesson.exercises.items():
+    for name, questions in judge.questions.items():
         wrong = [variant for variant in catalogue.get(name, []) if variant.advice]
         for recorder.mistakes, answer in _answers(source, name, wrong):
             plan = Plan.of(source.lesson, source.answered(source.solutions | {name: answer}))
             with contextlib.closing(StudentProcess(launcher, plan)) as process:
-                for cell in exercise.tests:
-                    recorder.run(judge, process, name, judge.visible[cell.grade_id])
-        exercises[name] = [judge.visible[cell.grade_id].__name__ for cell in exercise.tests]
+                for question in questions:
+                    recorder.run(judge, process, name, question.visible)
+        exercises[name] = [question.visible.__name__ for question in questions]
         advice = {variant.id: variant.advice for variant in wrong} | {UNCHANGED: _UNCHANGED_ADVICE}
         for test in exercises[name]:
             if test in tests:
@@ -96,7 +97,8 @@ def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher
                 "known": [{"mistakes": one.mistakes, "trace": one.trace} for one in known],
             }
     header = {"format": answer_key.FORMAT, "lesson": source.name, "made_from": _origin(source)}
-    return header | {"exercises": exercises, "tests": tests}
+    rules = {name: one.ruled_out for name, one in source.lesson.exercises.items() if one.ruled_out}
+    return header | {"exercises": exercises, "ruled_out": rules, "tests": tests}
 
 
 def _answers(source: Source, name: str, wrong: list[Variant]) -> Iterator[tuple[list[str], str]]:

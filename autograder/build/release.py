@@ -2,13 +2,23 @@
 
 from pathlib import Path
 
-from autograder.source import CATALOGUE_FILE, Source
+from autograder.build.leaks import leaks
+from autograder.source import Source
 from gradcheck.errors import UserError
 from gradcheck.paths import notebook_in
+from gradcheck.runner.lesson import CATALOGUE_FILE
 from gradcheck.version import has_been_worked_in
 
 
 def files(source: Source) -> dict[Path, bytes]:
+    """Whatever reaches students comes from here, and so has been searched for secrets."""
+    released = _files(source)
+    if found := list(leaks(source, released)):
+        raise UserError("\n- ".join([f"{source.name} cannot be released:", *found]))
+    return released
+
+
+def _files(source: Source) -> dict[Path, bytes]:
     import nbformat
 
     from autograder.nbgrader_plugins import release_steps

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from autograder.collect import names, plain
+from autograder.collect.beside import Owned, files_beside
 from autograder.collect.files import Allowance, Entry, Refused, Staging, file_entry, open_zip, walk
 from autograder.collect.layouts import Claim, lms_claims
 from autograder.collect.model import Collection, Student, Upload, folder_student
@@ -20,8 +21,6 @@ MAX_ZIP_DEPTH = 4
 MAX_ZIPS_PER_STUDENT = 100
 MAX_NOTEBOOKS_PER_ZIP = 200
 MAX_OTHER_FILES = 20
-
-Owned = list[tuple[Entry, Claim]]
 
 
 def collect(
@@ -164,14 +163,24 @@ class _Collector:
         if personal_zip and not top and plain.all_work(owners, self._lessons):
             claim = Claim(folder_student(names.stem(source.rsplit("/", 1)[-1])))
             return [(entry, claim) for entry in inside]
-        owned = []
-        for entry in inside:
+        owned = self._with_only_notebook([entry for entry in inside if len(entry.parts) == 1])
+        taken = {id(entry) for entry, _ in owned}
+        for entry in (entry for entry in inside if id(entry) not in taken):
             is_loose = len(entry.parts) == 1
             if is_loose and not (named or plain.is_work(entry) or names.is_document(entry.name)):
                 self._drop([entry], "not a notebook")
             else:
                 owned.append((entry, Claim(folder_student(plain.owner(entry.parts)))))
         return owned
+
+    def _with_only_notebook(self, loose: list[Entry]) -> Owned:
+        """Loose files can be told to be a notebook's only if nobody else's lies among them."""
+        work = [entry for entry in loose if plain.is_work(entry)]
+        if len(work) != 1:
+            return []
+        claim = Claim(folder_student(plain.owner(work[0].parts)))
+        used = files_beside(work[0], claim, [(entry, claim) for entry in loose], self._staging)
+        return [(entry, claim) for entry in used.values()]
 
     def _add_if_download(self, entry: Entry) -> bool:
         """Collect a zip that turns out to be an LMS's download and not a student's."""
@@ -200,8 +209,9 @@ class _Collector:
             used = {id(entry) for entry, _ in chosen}
             for entry, claim in chosen:
                 extras = beside.get(entry.parts[:2]) or beside.get(entry.parts[:-1], [])
-                used.update(map(id, extras))
-                self._add_upload(entry, claim, extras, source)
+                own = files_beside(entry, claim, expanded, self._staging)
+                used.update(map(id, [*extras, *own.values()]))
+                self._add_upload(entry, claim, extras, own, source)
         for entry, _ in expanded:
             if id(entry) not in used:
                 checkpoint = names.is_checkpoint(entry.name)
@@ -247,7 +257,9 @@ class _Collector:
             entry.problem = "the zip is empty"
         return members
 
-    def _add_upload(self, entry: Entry, claim: Claim, extras: list[Entry], source: str) -> None:
+    def _add_upload(
+        self, entry: Entry, claim: Claim, extras: list[Entry], own: dict[str, Entry], source: str
+    ) -> None:
         timestamp = claim.timestamp
         for extra in extras:
             if extra.name == "timestamp.txt":
@@ -266,6 +278,7 @@ class _Collector:
                 claim.late,
                 entry.problem,
                 extra_paths,
+                {name: self._staging.fetch(file) for name, file in own.items()},
             )
         )
         self.found.layouts.add(claim.student.system)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from autograder.collect.files import Entry, Staging
 from autograder.collect.model import Student, numbered_student, safe_id
@@ -14,21 +15,22 @@ from autograder.collect.names import names_a_class
 _CANVAS = re.compile(
     r"(?P<name>(?:(?!_\d+_)[^\sA-Z])*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*)_"
     r"(?!(?<=_20\d\d_)\d\d?_)"  # notes_2024_10_01.ipynb is a date
-    r"(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
+    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
 _CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_"
-    r"(?:(?P<attachment>\d+)_.+|(?:text|link)\.html)"
+    r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 )
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _BLACKBOARD = re.compile(
-    r"(?P<label>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_.+)"
+    r"(?P<label>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<file>.+))"
 )
 _RECEIPT = re.compile(r"[^:]+:\s*(?P<name>.*?)\s*\((?P<username>[^()]+)\)")
 _BRIGHTSPACE = re.compile(
     r"(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) - "
     r"(?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?) "
-    r"(?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: - .+)?"
+    r"(?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
+    r"(?: - (?P<file>.+))?"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -43,6 +45,7 @@ class Claim:
     late: bool = False
     receipt: bool = False
     depth: int = 0  # How many folders lie above the name that the LMS gave.
+    filename: str = ""  # The student's own part of that name, if it is a file's.
 
 
 Claims = dict[int, Claim]  # By position in the list of entries.
@@ -73,8 +76,9 @@ def _matches(
     return found
 
 
-def _depth(entry: Entry, match: re.Match[str]) -> int:
-    return entry.parts.index(match.string)
+def _claim(student: Student, entry: Entry, match: re.Match[str], **facts: Any) -> Claim:
+    depth = entry.parts.index(match.string)
+    return Claim(student, depth=depth, filename=match["file"] or "", **facts)
 
 
 def _canvas(entries: list[Entry], whole_class: bool) -> Claims:
@@ -85,7 +89,7 @@ def _canvas(entries: list[Entry], whole_class: bool) -> Claims:
             if match := _CANVAS_ANONYMOUS.fullmatch(part) or _CANVAS.fullmatch(part):
                 student = numbered_student("canvas", match["name"], match["id"])
                 attempt = int(match["attachment"]) if match["attachment"] else None
-                claim = Claim(student, attempt=attempt, late=bool(match["late"]), depth=depth)
+                claim = _claim(student, entry, match, attempt=attempt, late=bool(match["late"]))
                 folders[entry.parts[:depth]][index] = claim
                 break
     # alice/run_3_100_epochs.ipynb fits the pattern too, so a subfolder needs more evidence.
@@ -103,7 +107,7 @@ def _moodle(entries: list[Entry]) -> Claims:
     claims = {}
     for index, match in _matches(entries, _MOODLE.fullmatch).items():
         student = numbered_student("moodle", match["name"], match["id"])
-        claims[index] = Claim(student, depth=_depth(entries[index], match))
+        claims[index] = _claim(student, entries[index], match)
     return claims
 
 
@@ -127,8 +131,8 @@ def _blackboard(entries: list[Entry], staging: Staging) -> Claims:
         username, name = names.get(label, (label.removeprefix(prefix), ""))
         student = Student(safe_id(username), name or username, "blackboard", username)
         time = _time(*map(int, match["time"].split("-")))
-        claims[index] = Claim(
-            student, time, receipt=bool(match["receipt"]), depth=_depth(entries[index], match)
+        claims[index] = _claim(
+            student, entries[index], match, timestamp=time, receipt=bool(match["receipt"])
         )
     return claims
 
@@ -145,9 +149,7 @@ def _brightspace(entries: list[Entry]) -> Claims:
         personal = len(names[match["user"]]) == 1
         number = match["user"] if personal else f"{match['user']}-{match['folder']}"
         student = numbered_student("brightspace", match["name"], number)
-        claims[index] = Claim(
-            student, _brightspace_time(match), depth=_depth(entries[index], match)
-        )
+        claims[index] = _claim(student, entries[index], match, timestamp=_brightspace_time(match))
     return claims
 
 

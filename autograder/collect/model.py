@@ -31,7 +31,8 @@ class Upload:
 
     `timestamp` is naive when it is an LMS's local time. `attempt` orders one student's uploads
     where there is no time. With a `problem`, `path` exists but must not be read: it may be an
-    empty stand-in. `extras` are nbgrader's timestamp.txt and submission_secret.txt.
+    empty stand-in. `extras` are nbgrader's timestamp.txt and submission_secret.txt. `files` are
+    those that the notebook uses, by their paths from its folder.
     """
 
     student: Student
@@ -42,6 +43,7 @@ class Upload:
     late: bool = False
     problem: str = ""
     extras: tuple[Path, ...] = ()
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 @dataclass

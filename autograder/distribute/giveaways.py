@@ -2,9 +2,9 @@
 
 import ast
 
-from autograder.source import CATALOGUE_FILE, Source
-from gradcheck.runner.lesson import role
-from gradcheck.runner.statements import statements_of
+from autograder.source import Source
+from gradcheck.runner.lesson import CATALOGUE_FILE, role
+from gradcheck.syntax.statements import statements_of
 
 
 def given_away(source: Source, earlier: Source) -> list[str]:

@@ -6,9 +6,8 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.distribute import project
 from autograder.distribute.archive import built_lessons, write_zip
-from autograder.source import CATALOGUE_FILE
 from gradcheck import paths
-from gradcheck.runner.lesson import points_of
+from gradcheck.runner.lesson import CATALOGUE_FILE, points_of
 
 _HERE = Path(__file__).parent
 

@@ -8,6 +8,7 @@ import sys
 import time
 import traceback
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.collect.files import Entry, walk
 from autograder.collect.names import clutter
@@ -18,10 +19,12 @@ from autograder.results import Marks
 from autograder.sandbox.launcher import Sandbox
 from autograder.source import Source
 from gradcheck import paths
-from gradcheck.errors import GraderFault, Unreadable
+from gradcheck.errors import Unreadable
 from gradcheck.limits import Limits
-from gradcheck.runner.lesson import Lesson, points_of, recognise
+from gradcheck.runner.companions import companions_on_disk
+from gradcheck.runner.lesson import Lesson, points_of
 from gradcheck.runner.notebook import Cell, read_cells
+from gradcheck.runner.recognition import split_lessons
 
 NOBODY = 65534
 # With the judge and the libraries, this stays within Gradescope's default of 768 MB.
@@ -32,6 +35,11 @@ _FAULT = (
     "The autograder failed, so this submission has no score. That says nothing about your work. "
     "Please tell your instructor."
 )
+
+
+class Version(NamedTuple):
+    cells: list[Cell]
+    files: dict[str, bytes]
 
 
 def run(root: Path) -> bool:
@@ -65,12 +73,13 @@ def _results(root: Path) -> dict:
         # A score is the only way to show the student the cause while there is time to resubmit.
         return {"score": 0, "output": f"NOT MARKED: {problem}\n\n{_how_to_submit(source)}"}
     with contextlib.closing(_sandbox().launcher()) as launcher:
-        marker = Marker(source, launcher)
-        _prove_installation(marker)
-        marked = {name: marker.mark(cells) for name, cells in versions.items()}
+        marker = Marker.proven(source, launcher)
+        marked = {name: marker.mark(one.cells, files=one.files) for name, one in versions.items()}
     best = max(marked, key=lambda name: marked[name].score)
     for flag in marked[best].flags:
         print(f"For review: {flag}.")
+    for library in marked[best].libraries:
+        print(f"For review: add {library} to requirements.txt, and run the autograder again.")
     which = f", the best of {len(marked)} versions ({', '.join(marked)})" * (len(marked) > 1)
     lines = [f"Marked {best}{which}.", *_remarks(source, marked[best]), *unused]
     tests = _tests(source, marked[best])
@@ -85,40 +94,34 @@ def _sandbox() -> Sandbox:
     return Sandbox(LIMITS, user=NOBODY if os.geteuid() == 0 and reachable else None)
 
 
-def _prove_installation(marker: Marker) -> None:
-    """A missing library or a hostile container would otherwise look like a wrong answer."""
-    marks = marker.mark(marker.source.answered(marker.source.solutions), follow_through=False)
-    for name, result in marks.exercises.items():
-        if result.failure:
-            raise GraderFault(f"The solution to {name} fails here: {result.failure.message}")
-
-
 def _versions(
     submission: Path, wanted: str, lessons: list[Lesson]
-) -> tuple[dict[str, list[Cell]], list[str]]:
+) -> tuple[dict[str, Version], list[str]]:
     """The different notebooks of this lesson, whatever their names, and a line on other files."""
     entries = [entry for entry in walk(submission, "", set()) if not clutter(entry.parts)]
     if len(entries) > MAX_FILES:
         raise Unreadable(f"there are more than {MAX_FILES} files.")
-    versions: dict[str, list[Cell]] = {}
-    unused = []
+    versions: dict[str, Version] = {}
+    unused = {}
     for entry in entries:
         name = "/".join(entry.parts)
         try:
-            cells = _cells(entry)
-            if (lesson := recognise(cells, lessons).name) != wanted:
-                raise Unreadable(f"it is the lesson {lesson}, not {wanted}")
-            if cells in versions.values():
+            parts = split_lessons(_cells(entry), lessons)
+            if wanted not in parts:
+                raise Unreadable(f"it is the lesson {' and '.join(parts)}, not {wanted}")
+            version = Version(parts[wanted], companions_on_disk(submission / name, parts[wanted]))
+            if version in versions.values():
                 raise Unreadable("it is a copy of another file")
         except Unreadable as problem:
-            unused.append(f"Did not use {name}: {problem}.")
+            unused[Path(name)] = f"Did not use {name}: {problem}."
             continue
-        versions[name] = cells
+        versions[name] = version
         if len(versions) > MAX_VERSIONS:
             raise Unreadable(f"there are more than {MAX_VERSIONS} versions of the notebook.")
     if not versions:
-        raise Unreadable("\n".join([f"there is no notebook of {wanted}.", *unused]))
-    return versions, unused
+        raise Unreadable("\n".join([f"there is no notebook of {wanted}.", *unused.values()]))
+    used = {Path(name).parent / file for name, one in versions.items() for file in one.files}
+    return versions, [line for path, line in unused.items() if path not in used]
 
 
 def _cells(entry: Entry) -> list[Cell]:
@@ -135,6 +138,11 @@ def _how_to_submit(source: Source) -> str:
 
 def _remarks(source: Source, marks: Marks) -> list[str]:
     lines = [f"Note: {note}." for note in marks.notes]
+    lines += [
+        f"NOT FINAL: an answer needs {library}, which the autograder lacks. Its points are not in "
+        "this score. If that is a file of yours, submit it too; otherwise tell your instructor."
+        for library in marks.libraries
+    ]
     for essay in source.lesson.essays:
         answer = marks.essays[essay.grade_id]
         state = "" if answer else " It is empty." if answer == "" else " It could not be found."

@@ -67,7 +67,9 @@ def record_marks(db: sqlite3.Connection, ids: LessonIds, result: Result, marks: 
     scores: dict[str, float | None] = {}
     answers: dict[str, str] = {}
     for exercise in marks.exercises.values():
-        scores |= {name: test.score for name, test in exercise.tests.items()}
+        scores |= {
+            name: None if test.library else test.score for name, test in exercise.tests.items()
+        }
         answers |= dict.fromkeys(exercise.tests, _digest(exercise.code))
     for name, essay in marks.essays.items():
         scores[name], answers[name] = 0.0 if essay == "" else None, _digest(essay or "")

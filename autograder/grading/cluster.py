@@ -30,7 +30,7 @@ class _Grading(distributed.WorkerPlugin):
         self.pool.close()
 
 
-def _grade(plugin: str, job: Job) -> Outcome:
+def _grade(plugin: str, job: Job) -> list[Outcome]:
     grading: Any = distributed.get_worker().plugins[plugin]
     return grading.pool.grade(job)
 
@@ -39,11 +39,11 @@ def _grade(plugin: str, job: Job) -> Outcome:
 class _Pending:
     future: distributed.Future
 
-    def result(self) -> Outcome:
+    def result(self) -> list[Outcome]:
         try:
             return self.future.result()
         except distributed.KilledWorker:
-            return Outcome.of_fault("the cluster's workers kept dying")
+            return [Outcome.of_fault("the cluster's workers kept dying")]
         except CancelledError:
             raise UserError("The connection to the Dask scheduler was lost.") from None
 

@@ -1,14 +1,22 @@
 """What passes between the main process and a worker, on this machine or another."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import hashlib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
 from autograder.sandbox.launcher import Sandbox
 from autograder.source import Source
+from gradcheck import paths
 
-# Raise this when a change to the grader can change a mark, so that stored results are redone.
-GRADER_VERSION = 1
+
+@cache
+def grader_version() -> str:
+    """A hash of the grader's code, so that any change to it has stored results redone."""
+    packages = (paths.PACKAGE, Path(__file__).parents[1])
+    files = sorted(file for package in packages for file in package.rglob("*.py"))
+    code = (file.read_bytes() for file in files if "bundled" not in file.parts[-4:])
+    return hashlib.sha256(b"\0".join(code)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,7 @@ class Rules:
     @cached_property
     def versions(self) -> dict[str, str]:
         """For each lesson, a hash of everything besides the notebook that decides its marks."""
-        settings = repr((GRADER_VERSION, self.follow_through, self.sandbox.limits)).encode()
+        settings = repr((grader_version(), self.follow_through, self.sandbox.limits)).encode()
         return {
             name: source.hash_with(source.record + settings)
             for name, source in self.sources.items()
@@ -31,8 +39,11 @@ class Rules:
 
 @dataclass(frozen=True)
 class Job:
+    """`files` were handed in beside the notebook."""
+
     name: str
     content: Path | bytes
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from autograder.sandbox.launcher import ONE_THREAD
 
 
 class Pending(Protocol):
-    def result(self) -> Outcome: ...
+    def result(self) -> list[Outcome]: ...
 
 
 class Pool(Protocol):
@@ -31,28 +31,28 @@ class Worker:
         self._process: subprocess.Popen | None = None
         self._closed = False
 
-    def grade(self, job: Job) -> Outcome:
+    def grade(self, job: Job) -> list[Outcome]:
         for _ in range(2):
-            outcome = self._try(job)
-            if not outcome.fault:
+            outcomes = self._try(job)
+            if not any(outcome.fault for outcome in outcomes):
                 break
             self._stop()
-        return outcome
+        return outcomes
 
     def close(self) -> None:
         self._closed = True
         self._stop()
 
-    def _try(self, job: Job) -> Outcome:
+    def _try(self, job: Job) -> list[Outcome]:
         try:
             reply = self._exchange(job)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            return Outcome.of_fault("a worker process stopped unexpectedly")
+            return [Outcome.of_fault("a worker process stopped unexpectedly")]
         if isinstance(reply, Exception):
             raise reply
         return reply
 
-    def _exchange(self, job: Job) -> Outcome | Exception:
+    def _exchange(self, job: Job) -> list[Outcome] | Exception:
         if self._closed:
             raise EOFError
         process, messages = self._process, [job] if self._process else [self._rules, job]
@@ -87,10 +87,10 @@ class LocalPool:
         self._workers: dict[int, Worker] = {}
         self._threads = ThreadPoolExecutor(jobs or _usable_cores())
 
-    def submit(self, job: Job) -> Future[Outcome]:
+    def submit(self, job: Job) -> Future[list[Outcome]]:
         return self._threads.submit(self.grade, job)
 
-    def grade(self, job: Job) -> Outcome:
+    def grade(self, job: Job) -> list[Outcome]:
         """Grade in the calling thread's worker."""
         return self._workers.setdefault(threading.get_ident(), Worker(self._rules)).grade(job)
 

@@ -87,7 +87,8 @@ class Run:
                 candidate.outcome = known
             else:
                 upload = candidate.upload
-                candidate.pending = pool.submit(Job(Path(upload.origin).name, upload.path))
+                files = {name: path.read_bytes() for name, path in upload.files.items()}
+                candidate.pending = pool.submit(Job(Path(upload.origin).name, upload.path, files))
             if candidate.digest:
                 started[candidate.digest] = candidate
         return candidates
@@ -135,7 +136,7 @@ class Run:
     def _await(self, candidate: Candidate) -> None:
         if not candidate.pending:
             return
-        outcome = candidate.outcome = candidate.pending.result()
+        outcome = candidate.outcome = candidate.pending.result()[0]
         if candidate.earlier and outcome.fault:
             candidate.outcome = replace(outcome, lesson=candidate.earlier.lesson)
         if outcome.marks:

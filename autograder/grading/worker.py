@@ -3,7 +3,6 @@
 import contextlib
 import os
 import pickle
-import re
 import sys
 import traceback
 from pathlib import Path
@@ -12,8 +11,8 @@ from autograder.grading.job import Job, Outcome, Rules
 from autograder.marking import Marker
 from gradcheck.errors import GraderFault, Unreadable, UserError
 from gradcheck.runner.launcher import Launcher, cap_memory
-from gradcheck.runner.lesson import recognise
-from gradcheck.runner.notebook import MAX_BYTES, read_cells
+from gradcheck.runner.notebook import MAX_BYTES, Cell, read_cells
+from gradcheck.runner.recognition import meant_as, split_lessons
 
 # Enough to parse the largest notebook that is accepted.
 _OWN_MEMORY_MB = 2048
@@ -24,18 +23,21 @@ class Grader:
         self.rules, self.launcher = rules, launcher
         self.markers: dict[str, Marker] = {}
 
-    def grade(self, job: Job) -> Outcome:
-        sources = self.rules.sources
+    def grade(self, job: Job) -> list[Outcome]:
+        """An outcome for each lesson in the notebook."""
+        lessons = [source.lesson for source in self.rules.sources.values()]
         content = _read(job.content) if isinstance(job.content, Path) else job.content
         try:
-            cells = read_cells(content)
-            lesson = recognise(cells, (source.authored for source in sources.values())).name
+            parts = split_lessons(read_cells(content), lessons)
         except Unreadable as problem:
-            return Outcome(self._lesson_named_in(content, job.name), problem=str(problem))
+            return [Outcome(meant_as(job.name, content, lessons), problem=str(problem))]
+        return [self._grade(lesson, cells, job) for lesson, cells in parts.items()]
+
+    def _grade(self, lesson: str, cells: list[Cell], job: Job) -> Outcome:
         try:
             if lesson not in self.markers:
-                self.markers[lesson] = Marker(sources[lesson], self.launcher)
-            marks = self.markers[lesson].mark(cells, self.rules.follow_through)
+                self.markers[lesson] = Marker.proven(self.rules.sources[lesson], self.launcher)
+            marks = self.markers[lesson].mark(cells, self.rules.follow_through, files=job.files)
         except Unreadable as problem:
             return Outcome(lesson, problem=str(problem))
         except UserError:
@@ -44,16 +46,6 @@ class Grader:
             cause = str(error) if isinstance(error, GraderFault) else _summary(error)
             return Outcome.of_fault(cause, lesson)
         return Outcome(lesson, marks.score, marks.to_json())
-
-    def _lesson_named_in(self, content: bytes, name: str) -> str:
-        """A damaged notebook may still say what it was meant to be."""
-        stated = re.search(rb'Checks\(\\"(\w+)', content)
-        for lesson, source in self.rules.sources.items():
-            if (
-                stated and stated[1].decode() == lesson
-            ) or source.authored.notebook in name.lower():
-                return lesson
-        return ""
 
 
 def _read(path: Path) -> bytes:
@@ -76,7 +68,7 @@ def main() -> None:
         grader = Grader(rules, launcher)
         with contextlib.suppress(EOFError, BrokenPipeError):
             while True:
-                reply: Outcome | UserError
+                reply: list[Outcome] | UserError
                 try:
                     reply = grader.grade(pickle.load(requests))
                 except UserError as error:

@@ -8,10 +8,11 @@ import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gradcheck.errors import GraderFault, UserError
 from gradcheck.limits import Limits
-from gradcheck.runner.launcher import SLOW_LIBRARIES, Launcher, PlainLauncher
+from gradcheck.runner.launcher import SLOW_LIBRARIES, Files, Launcher, PlainLauncher, lay_out
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
@@ -64,8 +65,11 @@ class ForkingLauncher:
         with self._zygote.stdin as settings:
             pickle.dump(sandbox, settings)
 
-    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
-        pid, (channel,) = self._ask("start", [name for name in SLOW_LIBRARIES if name in imports])
+    def start(self, imports: Collection[str], files: Files) -> tuple[socket.socket, int]:
+        slow = [name for name in SLOW_LIBRARIES if name in imports]
+        (pid, scratch), (channel,) = self._ask("start", slow)
+        # Written from here, so that no submission ever passes through the zygote's memory.
+        lay_out(files, scratch)
         return socket.socket(fileno=channel), pid
 
     def stop(self, crashed: bool = False) -> None:
@@ -77,7 +81,7 @@ class ForkingLauncher:
         self._control.close()
         self._zygote.wait()
 
-    def _ask(self, *request: object) -> tuple[int, list[int]]:
+    def _ask(self, *request: object) -> tuple[Any, list[int]]:
         try:
             self._control.send(pickle.dumps(request))
             message, descriptors, _, _ = socket.recv_fds(self._control, 4096, 1)

@@ -33,6 +33,9 @@ _RECEIVE, _RESPOND = 0xC0502100, 0xC0182101
 _NOTIFICATION, _RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
 _CLONE_THREAD, _CLONE_ESCAPES = 0x10000, 0x7E028000
 
+# libseccomp's level for Linux 5.7, by which a request can be both asked for and permitted.
+_API_WITH_ANSWERS = 6
+
 MAX_THREADS = 16
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -41,23 +44,34 @@ class Filter:
     """Compiled once, since loading it is all that each child should pay for."""
 
     def __init__(self, may_write: bool = True) -> None:
-        with tempfile.TemporaryFile() as file:
-            _rules(may_write).export_bpf(file)
-            file.seek(0)
-            self._code = ctypes.create_string_buffer(code := file.read())
-        self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
         self._syscall = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
+        self._refusing = _Program(_rules(may_write, seccomp.ERRNO(errno.EAGAIN)))
+        can_ask = seccomp.get_api() >= _API_WITH_ANSWERS
+        self._asking = _Program(_rules(may_write, seccomp.NOTIFY)) if can_ask else None
 
     def load(self) -> list[int]:
-        """Confine this process, and return the descriptor on which it asks to start others."""
+        """Confine this process, and return the descriptor on which it asks to start others.
+
+        An old kernel has none, and a container may hold the only one. Then it can start no others.
+        """
         _libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        listener = _libc.syscall(self._syscall, _SET_MODE_FILTER, _NEW_LISTENER, self._program)
-        if listener >= 0:
+        if self._asking and (listener := self._install(self._asking, _NEW_LISTENER)) >= 0:
             return [listener]
-        # A container may hold the only listener allowed. With none, every such request fails.
-        if _libc.syscall(self._syscall, _SET_MODE_FILTER, 0, self._program):
+        if self._install(self._refusing, 0):
             raise OSError(ctypes.get_errno(), "the kernel refuses seccomp filters")
         return []
+
+    def _install(self, program: "_Program", flags: int) -> int:
+        return _libc.syscall(self._syscall, _SET_MODE_FILTER, flags, program.header)
+
+
+class _Program:
+    def __init__(self, rules: seccomp.SyscallFilter) -> None:
+        with tempfile.TemporaryFile() as file:
+            rules.export_bpf(file)
+            file.seek(0)
+            self._code = ctypes.create_string_buffer(code := file.read())
+        self.header = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
 
 
 def die_with_parent() -> None:
@@ -79,7 +93,7 @@ def answer_clone(listener: int, may_fork: bool) -> bool:
     return False
 
 
-def _rules(may_write: bool) -> seccomp.SyscallFilter:
+def _rules(may_write: bool, on_clone: int) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
@@ -98,7 +112,7 @@ def _rules(may_write: bool) -> seccomp.SyscallFilter:
         allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_TRUNC | writing, 0))
         for mode in (os.O_WRONLY, os.O_RDWR) if may_write else ():
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, nameless | os.O_ACCMODE, mode))
-    rules.add_rule(seccomp.NOTIFY, "clone")
+    rules.add_rule(on_clone, "clone")
     # Its flags cannot be inspected, and on this error the C library uses clone instead.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     return rules

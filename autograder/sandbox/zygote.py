@@ -10,6 +10,7 @@ import os
 import pickle
 import resource
 import select
+import shutil
 import signal
 import socket
 import sys
@@ -50,7 +51,8 @@ class Zygote:
             return "libseccomp is missing or too old (install libseccomp2)"
         try:
             self.ruleset = files.ruleset(self.scratch, self.sandbox.secrets)
-        except OSError:
+        # With no Landlock, its library trips over some kernels' names, such as 6.1.85+.
+        except (OSError, ValueError):
             if self.sandbox.user is None:
                 return "the kernel has no Landlock (Linux 5.13 or later, with it enabled)"
             # Another user can still write in /tmp: past the quota, and for the next process.
@@ -89,8 +91,9 @@ class Zygote:
         listeners: list[int] = []
         try:
             with judge_end, ready:
-                word, listeners, _, _ = socket.recv_fds(ready, 200, 1)
-                reply = pid if word == b"confined" else word.decode() or "it could not be set up"
+                word, listeners, _, _ = socket.recv_fds(ready, 1000, 1)
+                problem = word.decode() or "it could not be set up"
+                reply = (pid, self.scratch) if word == b"confined" else problem
                 socket.send_fds(self.control, [pickle.dumps(reply)], [judge_end.fileno()])
             killed_from_outside = self.watch(pid, listeners)
         finally:
@@ -121,13 +124,15 @@ class Zygote:
         return crashed and not over_quota and _was_killed(pid)
 
     def over_quota(self) -> bool:
-        sizes = [entry.stat(follow_symlinks=False).st_size for entry in os.scandir(self.scratch)]
+        sizes = [path.lstat().st_size for path in self.scratch.rglob("*")]
         return len(sizes) > MAX_FILES or sum(sizes) > self.limits.disk_mb << 20
 
     def reap(self, pid: int) -> None:
         os.waitpid(pid, 0)
         for entry in os.scandir(self.scratch):
-            if not entry.is_dir(follow_symlinks=False):
+            if entry.is_dir(follow_symlinks=False):
+                shutil.rmtree(entry)
+            else:
                 Path(entry).unlink()
 
     def become_child(self, channel: socket.socket, confined: socket.socket) -> NoReturn:
@@ -140,7 +145,7 @@ class Zygote:
             os.closerange(channel.fileno() + 1, MAX_DESCRIPTORS)
             child.serve(channel, self.limits.output_kb << 10)
         except OSError as error:
-            confined.send(str(error).encode()[:200])
+            confined.send(str(error)[:250].encode())
         finally:
             os._exit(1)
 
@@ -165,8 +170,21 @@ class Zygote:
             os.setgroups([])
             os.setgid(user)
             os.setuid(user)
+        _require_libraries()
         self.syscalls.die_with_parent()
         return self.filter.load()
+
+
+def _require_libraries() -> None:
+    """What is loaded already would still work, so only a student's own import would fail."""
+    for module in (os, psutil, child):
+        try:
+            os.close(os.open(str(module.__file__), os.O_RDONLY))
+        except OSError:
+            raise OSError(
+                f"confined code cannot read {module.__file__}. Keep Python and its libraries on "
+                "Linux's own file system, not in a folder shared with another system"
+            ) from None
 
 
 def _warm_up() -> None:
@@ -178,6 +196,7 @@ def _warm_up() -> None:
 
         x, y = sympy.symbols("x y")
         sympy.Matrix([sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2])
+        sympy.solve(1 - x * y, x)
 
 
 def _was_killed(pid: int) -> bool:

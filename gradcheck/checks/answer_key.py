@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gradcheck.checks.fingerprint import fingerprint, matches
+from gradcheck.checks.fingerprint import fingerprint, matches, sharpest
 from gradcheck.checks.trial import Diagnosis, Trial
 from gradcheck.errors import CheckError
 from gradcheck.paths import NOTEBOOKS
 
 FILE_NAME = "checks.json"
-FORMAT = 1
+FORMAT = 2
 _TWO_SLIPS = "It has two slips at once. Each is described here as if it were the only one:"
 
 
@@ -39,14 +39,19 @@ class AnswerKey:
         """The names of each exercise's tests, in the lesson's order."""
         return self.records[0]["exercises"] if self.records else {}
 
+    def ruled_out(self, exercise: str) -> list[str]:
+        # Format 1 has no rules, and the installed lesson's then hold.
+        found = [record["ruled_out"] for record in self.records if "ruled_out" in record]
+        return found[0].get(exercise, []) if found else []
+
     def expected(self, exercise: str, test: str, trial: Trial, solve: Callable[[Any], Any]) -> Any:
         """Return what `solve` gives for the reference answer."""
         if self.reference is not None:
             return solve(self.reference[exercise])
         fixture = trial.fixture()
-        for recorded in self._recorded(test):
-            if fixture in recorded["expected"]:
-                return from_json(recorded["expected"][fixture])
+        stored = [r["expected"][fixture] for r in self._recorded(test) if fixture in r["expected"]]
+        if stored:
+            return sharpest(stored) if trial.kind == "number" else from_json(stored[0])
         raise CheckError(
             f"There is no stored result for this test of {exercise}. If you edited the test, undo "
             f"that; otherwise put the lesson's {FILE_NAME} back beside the notebook."
@@ -77,7 +82,10 @@ class AnswerKey:
 
 def read_record(folder: Path) -> dict:
     path = folder / FILE_NAME
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+    record = json.loads(path.read_bytes()) if path.is_file() else {}
+    if record.get("format", FORMAT) > FORMAT:
+        raise CheckError(f"{path} was written by a newer gradcheck. Install that one.")
+    return record
 
 
 def to_json(value: Any) -> Any:
@@ -86,14 +94,31 @@ def to_json(value: Any) -> Any:
         return {"array": to_json(value.ravel().tolist()), "shape": list(value.shape)}
     if isinstance(value, dict):
         return {"items": to_json(list(value.items()))}
+    if isinstance(value, frozenset):
+        return {"set": to_json(sorted(value, key=repr))}
+    if isinstance(value, complex):
+        return {"complex": to_json([value.real, value.imag])}
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]
     return float(f"{value:.13g}") if isinstance(value, float) else value
 
 
 def from_json(value: Any) -> Any:
-    if isinstance(value, list):
-        return [from_json(item) for item in value]
-    if isinstance(value, dict) and "array" in value:
-        return np.array(value["array"]).reshape(value["shape"])
-    return dict(from_json(value["items"])) if isinstance(value, dict) else value
+    match value:
+        case list():
+            return [from_json(item) for item in value]
+        case {"array": entries, "shape": shape}:
+            is_complex = bool(entries) and isinstance(entries[0], dict)
+            return np.array(from_json(entries) if is_complex else entries).reshape(shape)
+        case {"items": items}:
+            return dict(from_json(items))
+        case {"set": members}:
+            return frozenset(map(_as_member, from_json(members)))
+        case {"complex": parts}:
+            return complex(*parts)
+    return value
+
+
+def _as_member(value: Any) -> Any:
+    """JSON turns a tuple into a list, which no set can hold."""
+    return tuple(map(_as_member, value)) if isinstance(value, list) else value

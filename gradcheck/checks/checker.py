@@ -3,9 +3,8 @@
 import contextlib
 import io
 import sys
-import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import entry_points
@@ -15,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from gradcheck.checks.answer_key import AnswerKey
-from gradcheck.checks.differences import estimate_gradient
+from gradcheck.checks.estimates import is_estimated
 from gradcheck.checks.fingerprint import fits_seal, seal
+from gradcheck.checks.history import shortcut_in_history
 from gradcheck.checks.observe import (
     Observation,
     Raised,
@@ -24,9 +24,12 @@ from gradcheck.checks.observe import (
     evaluate,
     observe,
     outline,
+    probe,
+    quietly,
 )
-from gradcheck.checks.plain import to_plain
+from gradcheck.checks.plain import flattened, to_plain
 from gradcheck.checks.progress import progress_report
+from gradcheck.checks.shortcuts import ALWAYS, FINITE_DIFFERENCES
 from gradcheck.checks.trial import UNSPECIFIED, Diagnosis, Kind, Trial, Verdict
 from gradcheck.diagnosis import conclude, waits_for
 from gradcheck.diagnosis.locating import located
@@ -46,6 +49,8 @@ class Attempt:
     exercise: str
     test: str
     key: AnswerKey
+    rules: Sequence[str] = ()
+    namespace: dict[str, Any] = field(default_factory=dict)
     hidden: bool = False
     trials: list[Trial] = field(default_factory=list)
     cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
@@ -122,7 +127,9 @@ class Checks:
     def number(self, value: Any, tolerance: float = 1e-3) -> None:
         """`value`, one number or several, is within `tolerance` of the reference."""
         trial = self._record("number", value, Observation(to_plain(value)), atol=tolerance)
-        trial.expected = self._expected(trial, lambda right: seal(to_plain(right), tolerance))
+        trial.expected = self._expected(
+            trial, lambda right: seal(to_plain(right), tolerance, exact=True)
+        )
         self._settle(trial, fits_seal(trial.observation.result, trial.expected, tolerance))
 
     def call(
@@ -148,6 +155,7 @@ class Checks:
         attempt = self.attempt
         if attempt.failed:
             raise _Stop
+        self._require_own_work()
         reference = attempt.key.reference
         if reference is None:
             (course,) = entry_points(group="gradcheck.reference")
@@ -170,15 +178,18 @@ class Checks:
             }
         print(progress_report(self.key.exercises, verdicts))
 
-    def run(self, exercise: str, test: Test) -> Verdict:
-        """Run one test, without raising."""
-        attempt = self.attempt = Attempt(exercise, test.__name__, self.key)
+    def run(self, exercise: str, test: Test, explain: bool = True) -> Verdict:
+        """Run one test, without raising. Unless it is to `explain`, a failure has no diagnosis."""
+        rules = [ALWAYS, *self.ruled_out(exercise)]
+        attempt = self.attempt = Attempt(exercise, test.__name__, self.key, rules, test.__globals__)
         stated, raised = None, None
-        with attempt.cleanup, _quiet_numerics():
+        with attempt.cleanup, quietly():
             # nbgrader gives no marks to a cell that writes anything to stderr.
             _redirect_output(attempt.cleanup, sys.stdout)
             try:
                 test()
+                if not (attempt.failed or attempt.hidden):
+                    self._require_own_work()
             except _Stop as stop:
                 stated = stop.diagnosis
             except Exception as error:
@@ -186,7 +197,11 @@ class Checks:
                     raise
                 raised = self.explain_escape(error)
             if not (attempt.failed or stated or raised):
-                return Verdict("passed")
+                return Verdict(
+                    "passed", results=tuple(t.observation.result for t in attempt.trials)
+                )
+            if not explain:
+                return Verdict("wrong")
             known = attempt.key.recognise(attempt.test, attempt.trials)
             verdict = conclude(exercise, attempt.trials, known, stated, raised)
             # A probe shows the answer its expected values, so a hidden test makes none.
@@ -197,7 +212,17 @@ class Checks:
                 )
         return replace(verdict, hidden=attempt.hidden)
 
+    def ruled_out(self, exercise: str) -> list[str]:
+        return self.key.ruled_out(exercise)
+
+    def shortcut_behind(self, exercise: str) -> str:
+        """The rule that was broken by the statements which made an answer, if any was."""
+        return shortcut_in_history(exercise, self.attempt.namespace, self.attempt.rules)
+
     def estimate(self, cost: Any, args: tuple, wrt: int | tuple[int, ...]) -> Any:
+        # Answers may not use this module, so each one must be watched once it is loaded.
+        from gradcheck.checks.differences import estimate_gradient
+
         return estimate_gradient(cost, args, wrt)
 
     def explain_escape(self, error: Exception) -> Raised:
@@ -205,6 +230,20 @@ class Checks:
         if isinstance(error, NameError) and error.name in (*self.key.exercises, *self.tests):
             return Raised("Undefined", function=error.name or "")
         return Raised.of(error)
+
+    def _require_own_work(self) -> None:
+        """Look for the shortcuts that no single call shows, once the visible part has passed."""
+        attempt = self.attempt
+        if not attempt.trials:
+            return
+        used = self.shortcut_behind(attempt.exercise)
+        calls = [trial for trial in attempt.trials if trial.kind in ("call", "gradient")]
+        if calls and FINITE_DIFFERENCES in attempt.rules and not used:
+            trial = max(calls, key=lambda trial: flattened(to_plain(trial.args)).size)
+            if probe(trial.answer, is_estimated, trial.args, trial.kwargs) == [True]:
+                used = FINITE_DIFFERENCES
+        if used:
+            raise RemoteError(Raised("RuledOut", used))
 
     def _verdict_in_notebook(self, name: str, test: Test) -> Verdict:
         """Blame an earlier exercise, if this one fails while it rests on one that fails too."""
@@ -225,13 +264,13 @@ class Checks:
             )
 
     def _call(self, kind: Kind, function: Any, args: tuple, kwargs: dict, **details: Any) -> Trial:
-        seen = observe(function, args, kwargs)
+        seen = observe(function, args, kwargs, self.attempt.rules)
         return self._record(kind, function, seen, args=args, kwargs=kwargs, **details)
 
     def _record(self, kind: Kind, answer: Any, seen: Observation, **details: Any) -> Trial:
         trials = self.attempt.trials
         trials.append(Trial(kind, len(trials), answer, observation=seen, **details))
-        if seen.raised and seen.raised.kind == "NotAttempted":
+        if seen.raised and seen.raised.kind in ("NotAttempted", "RuledOut"):
             trials[-1].passed = False
             raise _Stop
         return trials[-1]
@@ -292,9 +331,3 @@ class _Discard(io.StringIO):
 def _redirect_output(stack: contextlib.ExitStack, stream: Any) -> None:
     stack.enter_context(contextlib.redirect_stdout(stream))
     stack.enter_context(contextlib.redirect_stderr(stream))
-
-
-@contextlib.contextmanager
-def _quiet_numerics() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        yield

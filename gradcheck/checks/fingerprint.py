@@ -1,9 +1,10 @@
 """Short summaries of what an answer did, by which a known mistake is recognised.
 
-A fingerprint holds no code and cannot be turned back into the values that it summarises.
+A fingerprint holds no code.
 """
 
 import functools
+import hashlib
 import re
 from typing import Any
 
@@ -65,9 +66,21 @@ def _matches(trial: Trial, own: Fingerprint, known: Fingerprint) -> bool:
     return same_sums(own[1:], known[1:])
 
 
-def seal(value: Any, tolerance: float) -> list[str]:
-    """Hash each number in `value`, so that a by-hand answer can be checked but not read."""
-    return [_hash_step(step) for step in _steps(value, tolerance)]
+def seal(value: Any, tolerance: float, exact: bool = False) -> list[str]:
+    """Hash each number's nearest point on a grid. If `exact`, add how far from it the number is.
+
+    That keeps a by-hand answer from being read at a glance. Trying numbers in turn still finds it.
+    """
+    return [
+        _hash(np.round(place)) + (f" {np.nan_to_num(place - np.round(place)):.6f}" * exact)
+        for place in _on_grid(value, tolerance)
+    ]
+
+
+def sharpest(seals: list[list[str]]) -> list[str]:
+    """The first seal, or an exact one of the same numbers. Format 1 has no exact seals."""
+    same = [one for one in seals if [entry.split()[0] for entry in one] == seals[0]]
+    return same[-1] if same else seals[0]
 
 
 def fits_seal(value: Any, sealed: list[str], tolerance: float) -> bool:
@@ -77,22 +90,28 @@ def fits_seal(value: Any, sealed: list[str], tolerance: float) -> bool:
 
 def entries_fitting(value: Any, sealed: list[str], tolerance: float, slack: int = 1) -> list[bool]:
     """For each number in `value`, whether it is within `slack` tolerances of the sealed one."""
-    steps = _steps(value, tolerance)
-    if len(steps) != len(sealed):
+    places = _on_grid(value, tolerance)
+    if len(places) != len(sealed):
         return []
-    return [
-        any(
-            _hash_step(step + offset) == wanted
-            for offset in range(-slack * _GRID, slack * _GRID + 1)
-        )
-        for step, wanted in zip(steps, sealed, strict=True)
-    ]
+    return [_fits(place, entry, slack * _GRID) for place, entry in zip(places, sealed, strict=True)]
 
 
-def _steps(value: Any, tolerance: float) -> list[float]:
+def _fits(place: float, entry: str, reach: int) -> bool:
+    wanted, *rest = entry.split()
+    nearest = float(np.round(place))
+    margin = reach + len(rest)
+    for point in (nearest + offset for offset in range(-margin, margin + 1)):
+        if _hash(point) == wanted:
+            return not (rest and abs(place - point - float(rest[0])) > reach + 1e-5)
+    return False
+
+
+def _on_grid(value: Any, tolerance: float) -> list[float]:
     array = as_numbers(value)
-    return [] if array is None else np.round(array.ravel() * _GRID / tolerance).tolist()
+    return [] if array is None else (array.ravel() * _GRID / tolerance).tolist()
 
 
-def _hash_step(step: float) -> str:
-    return digest(repr(step + 0.0))
+def _hash(point: float) -> str:
+    # The digest of a text, as checks.json has it. Going through `digest` is ten times as slow.
+    text = repr(repr(float(point) + 0.0))
+    return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()

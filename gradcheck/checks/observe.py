@@ -1,12 +1,14 @@
 """Everything that touches a student's own objects: call them, and report in plain data."""
 
+import contextlib
 import copy
 import dis
 import inspect
 import linecache
 import traceback
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
@@ -15,11 +17,16 @@ import numpy as np
 
 from gradcheck.checks.formulas import NotAFormula, values_at
 from gradcheck.checks.plain import to_plain, unchanged
+from gradcheck.checks.shortcuts import Watch
 from gradcheck.errors import NotAttempted
 
 # Notebook kernels and the grader name the student's cells in these ways.
 _CELL_FILES = ("<cell", "<ipython-input", "ipykernel")
 _MAX_TEXT = 300
+_OF_THE_SETTING = (
+    *("NameError", "AttributeError", "ImportError", "ModuleNotFoundError", "SyntaxError"),
+    "FileNotFoundError",
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,16 @@ class Raised:
     text: str = ""
     line: str = ""
     function: str = ""
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether it ended the process."""
+        return self.kind in ("TimeLimit", "Crash")
+
+    @property
+    def may_be_ours(self) -> bool:
+        """Whether it could come from a cell that we left out, or from the lack of IPython."""
+        return self.kind in _OF_THE_SETTING
 
     @classmethod
     def of(cls, error: BaseException) -> "Raised":
@@ -77,7 +94,7 @@ class Remote(ABC):
     """An answer that lives in another process, and is observed there."""
 
     @abstractmethod
-    def observe(self, args: tuple, kwargs: dict[str, Any]) -> Observation: ...
+    def observe(self, args: tuple, kwargs: dict[str, Any], rules: Sequence[str]) -> Observation: ...
 
     @abstractmethod
     def evaluate(self, points: dict[str, np.ndarray]) -> Observation: ...
@@ -89,7 +106,7 @@ class Remote(ABC):
     def probe(self, experiment: Callable[..., list], *arguments: Any) -> list: ...
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        observation = self.observe(args, kwargs)
+        observation = self.observe(args, kwargs, ())
         if observation.raised:
             raise RemoteError(observation.raised)
         return observation.result
@@ -98,10 +115,23 @@ class Remote(ABC):
         return self
 
 
-def observe(function: Any, args: tuple, kwargs: dict[str, Any]) -> Observation:
-    """Call `function` on copies of the arguments."""
+def observe(
+    function: Any, args: tuple, kwargs: dict[str, Any], rules: Sequence[str] = ()
+) -> Observation:
+    """Call `function` on copies of the arguments. It fails if it runs what `rules` rule out."""
     if isinstance(function, Remote):
-        return function.observe(args, kwargs)
+        return function.observe(args, kwargs, rules)
+    watch = Watch(rules)
+    if not watch.is_needed:
+        seen = _call(function, args, kwargs)
+        # It may import a library only as it runs.
+        if not watch.is_needed:
+            return seen
+    seen = _call(watch.around(function), args, kwargs)
+    return Observation(raised=Raised("RuledOut", watch.used)) if watch.used else seen
+
+
+def _call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Observation:
     originals = (*args, *kwargs.values())
     copies = [copy.deepcopy(argument) for argument in originals]
     try:
@@ -134,10 +164,17 @@ def probe(answer: Any, experiment: Callable[..., list], *arguments: Any) -> list
     if isinstance(answer, Remote):
         return answer.probe(experiment, *arguments)
     try:
-        with np.errstate(all="ignore"):
+        with quietly():
             return to_plain(experiment(answer, *arguments))
     except Exception:
         return []
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Whatever the notebook has set, no warning becomes an error or is shown."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
 
 
 def outline(answer: Any) -> Outline:

@@ -38,6 +38,8 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return tuple(to_plain(item, depth + 1) for item in value)
     if isinstance(value, dict):
         return {_plain_key(key): to_plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return frozenset(_hashable(to_plain(item, depth + 1)) for item in value)
     if isinstance(value, str):
         return "".join(value)
     if isinstance(value, numbers.Number) or getattr(value, "is_number", None) is True:
@@ -72,19 +74,28 @@ def _plain_key(key: Any) -> Any:
     return plain if isinstance(plain, str | int | float) else str(plain)
 
 
-def as_numbers(value: Any) -> np.ndarray | None:
-    """Return plain `value` as one float array, or None if it is not a block of real numbers."""
+def _hashable(plain: Any) -> Any:
+    if isinstance(plain, tuple):
+        return tuple(map(_hashable, plain))
+    return str(plain) if isinstance(plain, list | dict | np.ndarray) else plain
+
+
+def as_numbers(value: Any, kind: type = float) -> np.ndarray | None:
+    """Return plain `value` as one array, or None if it is not a block of numbers of that kind."""
     try:
         array = np.asarray(value)
     except ValueError:
         return None
-    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
+    fits = array.dtype.kind in ("biufc" if kind is complex else "biuf")
+    return array.astype(kind, copy=False) if fits else None
 
 
 def leaves(value: Any) -> Iterator[Any]:
     """Yield whatever in `value` is not a container, in order."""
     if isinstance(value, dict):
         value = list(value.items())
+    if isinstance(value, frozenset):
+        value = sorted(value, key=repr)
     if isinstance(value, list | tuple):
         for item in value:
             yield from leaves(item)

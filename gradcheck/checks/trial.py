@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gradcheck.checks.observe import Observation
+from gradcheck.checks.observe import Observation, Raised
 from gradcheck.checks.plain import as_numbers, digest, to_plain
 
 Kind = Literal["call", "gradient", "formula", "number", "value"]
@@ -37,7 +37,7 @@ class Trial:
     def close(self, got: np.ndarray, want: np.ndarray) -> np.ndarray:
         """Entry by entry, whether `got` is within this trial's tolerance of `want`."""
         near = np.abs(got - want) <= self.atol + self.rtol * np.abs(want)
-        return np.where(np.isfinite(want), near, got == want)
+        return np.where(np.isfinite(want), near, (got == want) | (np.isnan(got) & np.isnan(want)))
 
     def agrees(self, got: Any, want: Any) -> bool:
         """Whether `got` has the layout and values of `want`. A list may stand for an array."""
@@ -53,9 +53,10 @@ class Trial:
                 and len(got) == len(want)
                 and all(map(self.agrees, got, want))
             )
-        if want is None or isinstance(want, str):
+        if want is None or isinstance(want, str | frozenset):
             return type(got) is type(want) and got == want
-        actual, wanted = as_numbers(got), as_numbers(want)
+        kind = complex if np.iscomplexobj(want) else float
+        actual, wanted = as_numbers(got, kind), as_numbers(want, kind)
         if actual is None or wanted is None:
             return False
         if actual.shape != wanted.shape and not (wanted.ndim == 0 and actual.size == 1):
@@ -81,12 +82,18 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The outcome of one test cell. `output` is a hash of what a wrong answer returned."""
+    """The outcome of one test cell.
+
+    `output` is a hash of what a wrong answer returned, and `cause` the first exception that it
+    raised. `results` are what a right answer returned.
+    """
 
     status: Status
     diagnosis: Diagnosis = Diagnosis()
     hidden: bool = False
     output: str = ""
+    cause: Raised | None = None
+    results: tuple = ()
 
     @property
     def passed(self) -> bool:
@@ -105,4 +112,4 @@ class Verdict:
 
 
 def is_flat(items: list | tuple) -> bool:
-    return all(isinstance(item, int | float) for item in items)
+    return all(isinstance(item, int | float | complex) for item in items)

@@ -23,9 +23,12 @@ def conclude(
 ) -> Verdict:
     """Weigh a catalogued mistake, the test's own message and an exception that escaped it."""
     failed = [trial for trial in trials if not trial.passed]
-    for error in [*(trial.observation.raised for trial in failed), raised]:
-        if error and error.kind in ("NotAttempted", "Undefined"):
+    errors = [*filter(None, [*(trial.observation.raised for trial in failed), raised])]
+    for error in errors:
+        if error.kind in ("NotAttempted", "Undefined"):
             return _unattempted(exercise, error, trials)
+        if error.kind == "RuledOut":
+            return Verdict("wrong", read_exception(error), cause=error)
     if failed:
         found = _explained(trials, failed[0])
     elif stated:
@@ -39,7 +42,7 @@ def conclude(
     if known:
         found = replace(found, mistake=known.mistake, advice=known.advice)
     output = digest([fingerprint(trial) for trial in trials])
-    return Verdict("wrong", found, output=output)
+    return Verdict("wrong", found, output=output, cause=next(iter(errors), None))
 
 
 def _explained(trials: list[Trial], first_failed: Trial) -> Diagnosis:

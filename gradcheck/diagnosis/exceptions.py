@@ -6,6 +6,9 @@ import re
 from gradcheck.checks.observe import Raised
 from gradcheck.checks.trial import Diagnosis
 
+RULED_OUT = "took_a_shortcut"
+_OWN_WORK = "A shortcut that is ruled out earns nothing. Work it out yourself, as the lesson shows."
+
 # (mistake, pattern, advice). The first pattern found in "Kind: text\nthe student's line" wins.
 _MEANINGS = [
     (
@@ -137,6 +140,11 @@ _MEANINGS = [
         "The left of the = has a different number of names than the right has values.",
     ),
     (
+        "imported_a_missing_module",
+        r"^ModuleNotFoundError",
+        "That module is not installed here, and is not beside the notebook.",
+    ),
+    (
         "used_undefined_name",
         r"^(Name|UnboundLocal)Error",
         "That name has no value here. Check its spelling, use the function's own arguments, "
@@ -156,8 +164,11 @@ _MEANINGS = [
 def read_exception(raised: Raised) -> Diagnosis:
     if raised.kind == "NotAFormula":
         return Diagnosis("gave_no_formula", f"This cannot be checked as a formula. {raised.text}")
+    if raised.kind == "RuledOut":
+        finding = f"It hands the work to {raised.text}, which this exercise rules out."
+        return Diagnosis(RULED_OUT, finding, _OWN_WORK)
     summary = f"{raised.kind}: {raised.text.strip()}"
-    finding = raised.text if raised.kind in ("TimeLimit", "Crash") else f"It stops with {summary}"
+    finding = raised.text if raised.is_fatal else f"It stops with {summary}"
     if raised.line:
         finding += f"\n    {raised.line}"
     for mistake, pattern, advice in _MEANINGS:

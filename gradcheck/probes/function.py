@@ -12,7 +12,7 @@ from gradcheck.checks.fingerprint import sums_of
 from gradcheck.checks.observe import observe
 from gradcheck.checks.plain import flattened, to_plain
 from gradcheck.probes.edits import NUMPY
-from gradcheck.runner.statements import effects
+from gradcheck.syntax.effects import effects
 
 MAX_STEPS = 60
 _STEP, _TICK = "__step__", "__tick__"
@@ -94,8 +94,9 @@ class Workbench:
 
 class _Watched(ast.NodeTransformer):
     def _noted(self, node: ast.stmt) -> list[ast.stmt]:
-        binds, alters, _ = effects(node)
-        calls = (f"{_STEP}({name!r}, {node.lineno}, {name})" for name in sorted(binds | alters))
+        does = effects(node)
+        names = sorted(does.binds | does.alters)
+        calls = (f"{_STEP}({name!r}, {node.lineno}, {name})" for name in names)
         return [node, *map(_statement, calls)]
 
     visit_Assign = visit_AugAssign = visit_Expr = _noted

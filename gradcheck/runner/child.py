@@ -13,14 +13,16 @@ import socket
 import sys
 import warnings
 from dataclasses import astuple
+from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline, probe
+from gradcheck.checks.observe import Observation, Raised, evaluate, observe, outline, probe, quietly
 from gradcheck.checks.plain import Opaque, to_plain
+from gradcheck.checks.shortcuts import used_in_making
 from gradcheck.runner import wire
-from gradcheck.runner.scope import Scope
 
 # A global's name or a handle's number, and an attribute of that object, if any.
 Target = tuple[str | int, str]
@@ -38,8 +40,8 @@ class _Output(io.TextIOBase):
         return len(text)
 
 
-class _Shell:
-    """Stands in for IPython, so that magics and shell commands do nothing."""
+class _Inert:
+    """Stands in for IPython and for `check`, so that magics and checks do nothing."""
 
     def __getattr__(self, name: str) -> Any:
         return lambda *args, **kwargs: None
@@ -50,7 +52,8 @@ class Child:
 
     def __init__(self, channel: socket.socket, output_limit: int) -> None:
         self.channel, self.reader = channel, channel.makefile("rb")
-        self.scope = Scope()
+        self.module = ModuleType("__main__")
+        self.names = vars(self.module)
         self.handles: list[Any] = []
         self.output = _Output(output_limit)
         self.pid = os.getpid()
@@ -79,59 +82,55 @@ class Child:
             payload = wire.encode(["reply", [Opaque("value far too large"), None, []]])
         self.channel.sendall(wire.framed(payload))
 
-    def run(self, cells: dict[str, str], batches: list[list[bytes] | None], pinned: dict) -> None:
-        """Run batches of statements, and report after each. None stands for a test cell.
+    def run(
+        self, cells: dict[str, str], batches: list[list[bytes]], pinned: dict, names: list[str]
+    ) -> dict[str, Any]:
+        """Run batches of statements, and report after each. `pinned` names keep their values.
 
-        `pinned` names keep their values.
+        Return what `names` then hold: plain values, and a handle for each function or formula.
         """
         for file, source in cells.items():
             linecache.cache[file] = (len(source), None, io.StringIO(source).readlines(), file)
-        namespace = self.scope.names
         for batch in batches:
-            if batch is None:
-                self.scope.pass_test_cell()
-                continue
             raised = None
             for code in batch:
-                namespace.update(pinned)
+                self.names.update(pinned)
                 try:
-                    exec(marshal.loads(code), namespace)
+                    exec(marshal.loads(code), self.names)
                 except BaseException as error:
                     raised = astuple(Raised.of(error))
             self.send("reply", raised)
-        namespace.update(pinned)
+        self.names.update(pinned)
+        return {name: self.export(self.names[name]) for name in names if name in self.names}
 
-    def answers(self, names: list[str]) -> dict[str, Any]:
-        """Plain values, and a handle for each function or formula."""
-        self.scope.settle(names)
-        namespace = self.scope.names
-        return {name: self.export(namespace[name]) for name in names if name in namespace}
-
-    def observe(self, target: Target, args: tuple, kwargs: dict) -> list:
-        with self.scope.as_tested(target[0]):
-            return _flat(observe(self.find(target), args, kwargs))
+    def observe(self, target: Target, args: tuple, kwargs: dict, rules: list[str]) -> list:
+        with quietly():
+            return _flat(observe(self.find(target), args, kwargs, rules))
 
     def evaluate(self, target: Target, points: dict[str, np.ndarray]) -> list:
-        return _flat(evaluate(self.find(target), points))
+        with quietly():
+            return _flat(evaluate(self.find(target), points))
 
     def outline(self, target: Target) -> tuple:
         return astuple(outline(self.find(target)))
 
     def probe(self, target: Target, experiment: Any, arguments: tuple) -> list:
-        with self.scope.as_tested(target[0]):
-            return probe(self.find(target), experiment, *arguments)
+        return probe(self.find(target), experiment, *arguments)
+
+    def retrace(self, recipe: list[bytes], rules: list[str]) -> str:
+        return used_in_making(recipe, self.names, rules)
 
     def printed(self) -> str:
         return self.output.text
 
     def find(self, target: Target) -> Any:
         key, attribute = target
-        found = self.handles[key] if isinstance(key, int) else self.scope.names.get(key)
+        found = self.handles[key] if isinstance(key, int) else self.names.get(key)
         return getattr(found, attribute) if attribute else found
 
     def export(self, value: Any) -> Any:
         try:
-            plain = to_plain(value)
+            plain = Opaque("function") if callable(value) else to_plain(value)
             if not _holds_opaque(plain) and len(wire.encode(plain)) < wire.MAX_MESSAGE // 32:
                 return plain
         except Exception:
@@ -177,10 +176,15 @@ def opaque_formula(name: str, symbols: list, function: Any) -> Any:
 
 def serve(channel: socket.socket, output_limit: int) -> NoReturn:
     child = Child.current = Child(channel, output_limit)
-    sys.modules["__main__"] = child.scope.module
+    sys.modules["__main__"] = child.module
+    sys.path.insert(0, str(Path.cwd()))
+    sys.dont_write_bytecode = True
     sys.stdout = sys.stderr = child.output
     sys.stdin = io.StringIO()
-    vars(builtins).update(get_ipython=_Shell, display=_Shell().display, input=lambda *_: "")
+    inert = _Inert()
+    vars(builtins).update(
+        get_ipython=_Inert, check=inert, display=inert.display, input=lambda *_: ""
+    )
     warnings.simplefilter("ignore")
     try:
         child.serve()

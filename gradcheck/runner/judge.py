@@ -1,7 +1,11 @@
 """Runs a lesson's tests, with the student's names bound to proxies."""
 
+import ast
+import contextlib
 import marshal
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from gradcheck.checks.answer_key import AnswerKey
@@ -10,11 +14,10 @@ from gradcheck.checks.observe import Raised
 from gradcheck.checks.plain import digest, to_plain
 from gradcheck.checks.trial import Verdict
 from gradcheck.diagnosis.exceptions import read_exception
-from gradcheck.runner.channel import Fatal
+from gradcheck.runner.channel import Fatal, out_of_time
 from gradcheck.runner.lesson import Lesson
 from gradcheck.runner.plan import Plan
 from gradcheck.runner.process import LESSON_MODULE, StudentProcess
-from gradcheck.runner.statements import statements_of
 
 
 def given_namespace(lesson: Lesson) -> dict[str, Any]:
@@ -25,17 +28,35 @@ def given_namespace(lesson: Lesson) -> dict[str, Any]:
     return namespace
 
 
-class Judge(Checks):
-    """One lesson's tests, compiled once and run on any number of notebooks."""
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One test cell of an exercise, in its two parts."""
 
-    def __init__(self, lesson: Lesson, key: AnswerKey) -> None:
+    exercise: str
+    cell: str
+    visible: Test
+    hidden: Test | None
+
+
+class Judge(Checks):
+    """One lesson's tests, compiled once and run on any number of notebooks.
+
+    `hidden` has the hidden part of each test cell, if there is one.
+    """
+
+    def __init__(
+        self, lesson: Lesson, key: AnswerKey, hidden: Mapping[str, ast.Module] | None = None
+    ) -> None:
         super().__init__(lesson.name, key)
         self.namespace = given_namespace(lesson) | {"check": self}
         self.exercises = lesson.exercises
-        self.visible = {
-            cell.grade_id: self.define(cell.source)
-            for exercise in lesson.exercises.values()
-            for cell in exercise.tests
+        parts = {cell: self._define(tree) for cell, tree in (hidden or {}).items()}
+        self.questions = {
+            name: [
+                Question(name, cell.grade_id, self._define(cell.source), parts.get(cell.grade_id))
+                for cell in exercise.tests
+            ]
+            for name, exercise in lesson.exercises.items()
         }
         self._process: StudentProcess | None = None
         self._estimates: dict[tuple, Any] = {}
@@ -46,20 +67,31 @@ class Judge(Checks):
 
         return keep
 
-    def define(self, source: Any) -> Test:
+    def _define(self, source: str | ast.Module) -> Test:
         """Return the test that a test cell's source, or its syntax tree, defines."""
         exec(compile(source, "<test>", "exec"), self.namespace)
         return self._defined
 
-    def judge(self, process: StudentProcess, exercise: str, test: Test) -> Verdict:
+    def judge(
+        self, process: StudentProcess, exercise: str, test: Test, explain: bool = True
+    ) -> Verdict:
         self._process = process
         answers = process.answers()
         self.bind(answers | {name: self.reference_value(name) for name in process.pinned})
         try:
-            return self.run(exercise, test)
+            with _cpu_alarm(process.launcher.limits.seconds):
+                return self.run(exercise, test, explain)
         except Fatal as fatal:
             process.close(fatal)
-            return Verdict("wrong", read_exception(fatal.raised), hidden=self.attempt.hidden)
+            found = read_exception(fatal.raised)
+            return Verdict("wrong", found, hidden=self.attempt.hidden, cause=fatal.raised)
+
+    def ruled_out(self, exercise: str) -> list[str]:
+        return self.exercises[exercise].ruled_out
+
+    def shortcut_behind(self, exercise: str) -> str:
+        assert self._process
+        return self._process.shortcut_behind(exercise, self.attempt.rules)
 
     def bind(self, answers: dict[str, Any]) -> None:
         for name in self.exercises:
@@ -72,8 +104,7 @@ class Judge(Checks):
 
     def earlier_used(self, plan: Plan, exercise: str) -> list[str]:
         """The earlier exercises that this one, or its tests, may call."""
-        tests = [s for cell in self.exercises[exercise].tests for s in statements_of(cell.source)]
-        used = plan.names_behind({exercise}.union(*(test.reads for test in tests)))
+        used = plan.names_behind(exercise)
         order = list(self.exercises)
         return [name for name in order[: order.index(exercise)] if name in used]
 
@@ -97,3 +128,21 @@ class Judge(Checks):
         if process.requests == requests:
             self._estimates[key] = estimate
         return estimate
+
+
+@contextlib.contextmanager
+def _cpu_alarm(seconds: float) -> Iterator[None]:
+    """Bound the judge's own work, which a student's code can cause through callbacks."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise out_of_time(seconds)
+
+    signal.signal(signal.SIGPROF, ring)
+    signal.setitimer(signal.ITIMER_PROF, max(seconds, 3.0))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -7,7 +7,8 @@ import os
 import socket
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any, Protocol
 
 import psutil
@@ -16,12 +17,16 @@ from gradcheck.errors import GraderFault
 from gradcheck.limits import Limits
 from gradcheck.runner import child
 
+Files = Mapping[str, bytes]
+
 _SCIPY = "special optimize stats linalg sparse spatial spatial.distance differentiate integrate"
 _SKLEARN = "svm naive_bayes metrics metrics.pairwise preprocessing neighbors"
 SLOW_LIBRARIES = [
     *(f"scipy.{part}" for part in _SCIPY.split()),
     *(f"sklearn.{part}" for part in _SKLEARN.split()),
-    *("sympy", "matplotlib.pyplot", "pandas"),
+    *("sympy", "pandas", "gradcheck.runner.shell"),
+    # These also need to write a cache, which a confined process may not.
+    *("matplotlib", "matplotlib.pyplot", "pylab", "seaborn", "gradcheck.plots"),
 ]
 
 
@@ -30,8 +35,11 @@ class Launcher(Protocol):
 
     limits: Limits
 
-    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
-        """Return a channel to a new child, and its process id. `imports` are a hint."""
+    def start(self, imports: Collection[str], files: Files) -> tuple[socket.socket, int]:
+        """Return a channel to a new child, and its process id.
+
+        `imports` are a hint. The child's folder holds `files`, and nothing else.
+        """
 
     def stop(self, crashed: bool = False) -> None:
         """End the child. If it `crashed` through no fault of its own, raise GraderFault."""
@@ -47,9 +55,11 @@ class PlainLauncher:
         self._process: Any = None
         self._scratch = tempfile.TemporaryDirectory(prefix="gradcheck-")
 
-    def start(self, imports: Collection[str]) -> tuple[socket.socket, int]:
+    def start(self, imports: Collection[str], files: Files) -> tuple[socket.socket, int]:
         ours, theirs = socket.socketpair()
-        arguments = (theirs, self._scratch.name, self.limits, list(imports))
+        folder = tempfile.mkdtemp(dir=self._scratch.name)
+        lay_out(files, Path(folder))
+        arguments = (theirs, folder, self.limits, list(imports))
         self._process = multiprocessing.get_context("spawn").Process(
             target=_serve, args=arguments, daemon=True
         )
@@ -68,6 +78,15 @@ class PlainLauncher:
     def close(self) -> None:
         self.stop()
         self._scratch.cleanup()
+
+
+def lay_out(files: Files, folder: Path) -> None:
+    for name, content in files.items():
+        # Two names may clash, as a file and a folder.
+        with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+            if "/" in name:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
 
 
 def preload(imports: Collection[str]) -> None:

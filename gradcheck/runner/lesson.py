@@ -1,19 +1,18 @@
 """A lesson as the student gets it: given code, blanks, visible tests, demos and questions."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from gradcheck.checks.shortcuts import stated_in
 from gradcheck.errors import Unreadable, UserError
 from gradcheck.paths import notebook_in
 from gradcheck.runner.notebook import Cell, read_cells
-from gradcheck.runner.statements import Statement, statements_of
+from gradcheck.syntax.statements import Statement, statements_of
 
 DEMO_TAG = "demo"
-_NAMED_LESSON = re.compile(r"""Checks\(\s*["']([^"']+)["']""")
+CATALOGUE_FILE = "mistakes.py"
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,20 @@ class Exercise:
     name: str
     blank: Cell
     tests: list[Cell]
+    ruled_out: list[str]
+
+    @cached_property
+    def test_names(self) -> set[str]:
+        return {name for test in self._tests for name in test.binds}
+
+    @cached_property
+    def tested_names(self) -> set[str]:
+        """Its own name, and every other that its tests take from the notebook."""
+        return {self.name}.union(*(test.reads for test in self._tests)) - {"check"}
+
+    @property
+    def _tests(self) -> list[Statement]:
+        return [statement for cell in self.tests for statement in statements_of(cell.source)]
 
     @property
     def points(self) -> float:
@@ -29,15 +42,19 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Lesson:
+    """`modules` are the Python files that students get beside the notebook."""
+
     name: str
     notebook: str
     cells: list[Cell]
+    modules: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> "Lesson":
         path = notebook_in(folder)
+        modules = {p.name: p.read_bytes() for p in folder.glob("*.py") if p.name != CATALOGUE_FILE}
         try:
-            return cls(folder.name, path.stem, read_cells(path.read_bytes()))
+            return cls(folder.name, path.stem, read_cells(path.read_bytes()), modules)
         except Unreadable as problem:
             raise UserError(f"{path}: {problem}.") from None
 
@@ -48,9 +65,13 @@ class Lesson:
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         exercises: dict[str, Exercise] = {}
+        task = ""
         for cell in self.cells:
-            if role(cell) == "answer":
-                exercises[cell.grade_id] = Exercise(cell.grade_id, cell, [])
+            if role(cell) == "text":
+                task += f"\n{cell.source}"
+            elif role(cell) == "answer":
+                exercises[cell.grade_id] = Exercise(cell.grade_id, cell, [], stated_in(task))
+                task = ""
             elif role(cell) == "test" and exercises:
                 next(reversed(exercises.values())).tests.append(cell)
         return exercises
@@ -69,11 +90,26 @@ class Lesson:
         return frozenset({statement.key for statement in self._statements("demo")} - given)
 
     @cached_property
+    def keys(self) -> frozenset[object]:
+        """Those of every statement that the student is given."""
+        return frozenset(s.key for s in self._statements("given", "demo", "answer", "test"))
+
+    @cached_property
+    def imported(self) -> frozenset[str]:
+        """Names whose methods change no data: modules, and the checker."""
+        importing = (s for s in self._statements("given", "demo") if s.imports)
+        return frozenset({"check"}.union(*(statement.binds for statement in importing)))
+
+    @cached_property
     def texts(self) -> frozenset[str]:
         return frozenset(squeezed(cell.source) for cell in self.cells)
 
-    def _statements(self, wanted: str) -> list[Statement]:
-        cells = [cell for cell in self.cells if role(cell) == wanted]
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        return frozenset(squeezed(line) for cell in self.cells for line in cell.source.split("\n"))
+
+    def _statements(self, *wanted: str) -> list[Statement]:
+        cells = [cell for cell in self.cells if role(cell) in wanted]
         return [statement for cell in cells for statement in statements_of(cell.source)]
 
 
@@ -100,23 +136,3 @@ def squeezed(text: str) -> str:
 def defined_names(code: str) -> set[str]:
     """A quick look, which needs no valid Python."""
     return {a or b for a, b in re.findall(r"^def +(\w+)|^(\w+) *=", code, re.MULTILINE)}
-
-
-def recognise(cells: list[Cell], lessons: Iterable[Lesson]) -> Lesson:
-    """Tell from its content which lesson a notebook is."""
-    by_name = {lesson.name: lesson for lesson in lessons}
-    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-    named = set(_NAMED_LESSON.findall(code))
-    if len(named) == 1 and named <= by_name.keys():
-        return by_name[named.pop()]
-    texts = {squeezed(cell.source) for cell in cells}
-    defined = defined_names(code)
-    likeness: Counter[str] = Counter()
-    for name, lesson in by_name.items():
-        shared = len(texts & lesson.texts) / len(lesson.texts)
-        answered = len(defined & lesson.exercises.keys()) / max(len(lesson.exercises), 1)
-        if shared >= 0.25 or answered >= 0.6:
-            likeness[name] = round(100 * (shared + answered))
-    if not likeness:
-        raise Unreadable("the notebook is not a lesson of this course")
-    return by_name[likeness.most_common(1)[0][0]]

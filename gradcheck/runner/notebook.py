@@ -1,6 +1,7 @@
-"""Reads the cells of a notebook, whichever editor saved it. Outputs are ignored."""
+"""Reads the cells of a notebook, whichever editor saved it."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,11 +22,18 @@ _OTHER_FORMATS = {
 
 @dataclass(frozen=True)
 class Cell:
+    """`passed` holds the exercises that its saved output shows as passed.
+
+    `pictures` are in base 64, as they were saved: its attachments by name, and its outputs by "".
+    """
+
     kind: str
     source: str
     id: str = ""
     tags: tuple[str, ...] = ()
     nbgrader: dict[str, Any] = field(default_factory=dict)
+    passed: tuple[str, ...] = ()
+    pictures: tuple[tuple[str, str], ...] = ()
 
     @property
     def grade_id(self) -> str:
@@ -55,9 +63,22 @@ def _field(mapping: Any, key: str, kind: type) -> Any:
     return value if isinstance(value, kind) else kind()
 
 
+def _text(mapping: Any, key: str) -> str:
+    return _field(mapping, key, str) or "".join(map(str, _field(mapping, key, list)))
+
+
 def _cell(cell: Any) -> Cell:
     metadata = _field(cell, "metadata", dict)
-    source = _field(cell, "source", str) or "".join(map(str, _field(cell, "source", list)))
+    source, outputs = _text(cell, "source"), _field(cell, "outputs", list)
+    printed = "".join(_text(output, "text")[-1000:] for output in outputs[-20:])
+    bundles = [*_field(cell, "attachments", dict).items()]
+    bundles += [("", _field(output, "data", dict)) for output in outputs]
+    pictures = (
+        (name, _text(bundle, kind))
+        for name, bundle in bundles
+        for kind in (bundle if isinstance(bundle, dict) else ())
+        if kind.startswith("image/")
+    )
     # JSON can spell half of a surrogate pair, which no encoding can store.
     source = source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     return Cell(
@@ -66,6 +87,8 @@ def _cell(cell: Any) -> Cell:
         _field(cell, "id", str),
         tuple(map(str, _field(metadata, "tags", list))),
         _field(metadata, "nbgrader", dict),
+        tuple(re.findall(r"✓ (\w+): passed", printed)),
+        tuple(pictures),
     )
 
 

@@ -1,93 +1,142 @@
-"""Decides which of a notebook's statements run. It needs no cell metadata."""
+"""Decides what of a notebook runs, and where its tests fall. It needs no cell metadata."""
 
+import copy
 import re
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from gradcheck.checks.observe import Raised
 from gradcheck.runner.lesson import DEMO_TAG, Lesson, defined_names, squeezed
 from gradcheck.runner.notebook import Cell
-from gradcheck.runner.statements import Statement, statements_of, within_limit
+from gradcheck.syntax.flow import Flow
+from gradcheck.syntax.statements import Statement, statements_of, within_limit
+
+# Where a test is run: at one of the notebook's own tests, or with None at its end.
+Place = Statement | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A cell's statements. `is_code` is false for an answer that stands in a text cell."""
+
+    source: str
+    statements: list[Statement]
+    is_code: bool = True
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The lesson's given code runs first, then `statements`, in the notebook's order.
+    """The quick way through a notebook: `given` runs first, then `steps`.
 
-    The notebook's own tests are among them, but only mark places: they never run.
+    `steps` are single statements, less demos and leftover blanks, and one that fails does not stop
+    the next. The notebook's own tests are among them, but only mark places: they never run.
+    `files` lie in the folder in which it runs.
     """
 
     lesson: Lesson
-    statements: list[Statement]
+    passages: list[Passage]
+    given: list[Statement]
+    steps: list[Statement]
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, lesson: Lesson, cells: list[Cell]) -> "Plan":
-        statements, demos = [], set()
+    def of(
+        cls, lesson: Lesson, cells: list[Cell], files: Mapping[str, bytes] | None = None
+    ) -> "Plan":
+        passages = []
+        demos: set[Statement] = set()
+        statements: list[Statement] = []
+        seen: set[Statement] = set()
         for cell, source in _code(lesson, cells):
-            for statement in statements_of(source):
-                statements.append(statement)
-                if statement.key in lesson.demo_keys or DEMO_TAG in cell.tags:
-                    demos.add(statement)
-            within_limit(statements)
-        statements = _without_leftover_blanks(lesson, statements)
-        # A demo's statement runs only if it is an answer, or alone binds a name that one needs.
-        own = [statement for statement in statements if statement not in demos]
-        bound = {name for statement in (*lesson.given, *own) for name in statement.binds}
-        spare = {s for s in demos if (s.binds | s.alters) - bound}
-        spare |= {
-            s for s in demos if s.key not in lesson.demo_keys and s.binds & {*lesson.exercises}
-        }
-        needed = cls(lesson, [s for s in statements if s not in demos or s in spare]).needed
-        return cls(lesson, [s for s in statements if s not in demos or s in needed])
+            # A copied cell gives the same objects again, but each needs a place of its own.
+            own = [copy.copy(s) if s in seen else s for s in statements_of(source)]
+            seen.update(own)
+            demos.update(s for s in own if s.key in lesson.demo_keys or DEMO_TAG in cell.tags)
+            passages.append(Passage(source, own, cell.kind == "code"))
+            statements = within_limit(statements + own)
+        steps = _without_demos(lesson, _without_leftover_blanks(lesson, statements), demos)
+        return cls(lesson, passages, lesson.given, steps, {**lesson.modules, **(files or {})})
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.steps, self.lesson.imported)
 
     @cached_property
     def needed(self) -> set[Statement]:
-        """The statements on which the answers rest."""
-        return set(self.behind(self.lesson.exercises))
-
-    def behind(self, names: Iterable[str], stop: Iterable[str] = ()) -> list[Statement]:
-        """The statements that make `names`, and those that make whatever they read, in order."""
-        ignored, found = set(stop), set()
-        pending = [maker for name in names for maker in self._makers.get(name, ())]
-        while pending:
-            if (statement := pending.pop()) not in found:
-                found.add(statement)
-                for name in statement.reads - ignored:
-                    pending += self._sources(statement, name)
-        return [statement for statement in self.statements if statement in found]
-
-    def _sources(self, reader: Statement, name: str) -> list[Statement]:
-        """A function reads a name when it is called. Anything else reads its latest value."""
-        makers = self._makers.get(name, [])
-        if reader.reads_later or len(makers) < 2:
-            return makers
-        end = bisect_left(makers, self._order[reader], key=self._order.__getitem__)
-        # The latest maker leads on to the one before it, if it builds on that one's value.
-        latest = makers[end - 1]
-        return [latest] if end else makers
+        """The steps on which the answers rest."""
+        return set(self.flow.behind(self.lesson.exercises))
 
     @cached_property
-    def _order(self) -> dict[Statement, int]:
-        return {statement: n for n, statement in enumerate(self.statements)}
+    def libraries(self) -> set[str]:
+        """What may be imported, by the steps or by the modules beside the notebook."""
+        return libraries_of([*self.given, *self.steps], self.files)
 
-    def names_behind(self, names: Iterable[str]) -> set[str]:
-        names = set(names)
-        return names.union(*(statement.reads for statement in self.behind(names)))
+    def index(self, place: Place) -> int:
+        return len(self.steps) if place is None else self.flow.order[place]
 
-    @cached_property
-    def _makers(self) -> dict[str, list[Statement]]:
-        # A call such as np.save(...) does not alter the module, though it looks the same.
-        modules = {
-            name for s in (*self.lesson.given, *self.statements) if s.imports for name in s.binds
-        }
-        makers = defaultdict(list)
-        # A copied cell repeats its statements, of which the last is kept.
-        for statement in sorted(self._order, key=self._order.__getitem__):
-            for name in () if statement.is_test else statement.binds | (statement.alters - modules):
-                makers[name].append(statement)
-        return makers
+    def history(self, place: Place) -> list[Statement]:
+        """The statements that have run by then."""
+        return [s for s in self.steps[: self.index(place)] if not s.is_test]
+
+    def places(self, exercise: str, test: str) -> list[Place]:
+        """Where the test stands, then the next test after each later answer, then the end."""
+        own: list[Place] = [s for s in self.flow.tests if test in s.binds]
+        start = self.index(own[-1]) if own else -1
+        for maker in self.flow.makers.get(exercise, ()):
+            if (at := self.index(maker)) > start:
+                own.append(next((s for s in self.flow.tests if self.index(s) > at), None))
+        return list(dict.fromkeys([*own, None]))
+
+    def changes(self, exercise: str, start: Place, end: Place) -> bool:
+        """Whether an exercise may fare differently at `end` than at `start`."""
+        names = self.names_behind(exercise)
+        between = self.steps[self.index(start) : self.index(end)]
+        return any(self.flow.may_change(s, names) for s in between if not s.is_test)
+
+    def names_behind(self, exercise: str) -> set[str]:
+        """The names that an exercise, or its tests, may use."""
+        return self.flow.names_behind(self.lesson.exercises[exercise].tested_names)
+
+    def may_differ_from_kernel(self, exercise: str, errors: Mapping[Statement, Raised]) -> bool:
+        """Whether something that a kernel would run otherwise bears on this exercise."""
+        lesson, run = self.lesson, self.flow.order
+        tested = lesson.exercises[exercise].tested_names
+        own = [s for s in self.flow.tests if s.binds & lesson.exercises[exercise].test_names]
+        everything = [s for passage in self.passages for s in passage.statements]
+        above = Flow(everything[: everything.index(own[-1]) if own else None], lesson.imported)
+        behind = above.behind(tested)
+        if any(s not in run and s.key in lesson.demo_keys for s in behind):
+            return True
+        names = above.names_behind(tested)
+        return any(
+            statement in above.order and above.may_change(statement, names)
+            for statement in self._run_otherwise(errors)
+        )
+
+    def _run_otherwise(self, errors: Mapping[Statement, Raised]) -> Iterator[Statement]:
+        """The student's statements in each cell that did not simply run from top to bottom."""
+        for passage in self.passages:
+            irregular = (
+                s in errors or s.is_magic or s not in self.flow.order for s in passage.statements
+            )
+            if not passage.is_code or any(irregular):
+                for statement in passage.statements:
+                    # One that fails by its own fault fails in a kernel too.
+                    own_fault = statement in errors and not errors[statement].may_be_ours
+                    if not (own_fault or statement.is_test or statement.key in self.lesson.keys):
+                        yield statement
+
+
+def libraries_of(statements: Iterable[Statement], files: Mapping[str, bytes]) -> set[str]:
+    found: set[str] = set().union(*(statement.libraries for statement in statements))
+    modules = {name: re.split(r"[/.]", name)[0] for name in files if name.endswith(".py")}
+    while used := [name for name, module in modules.items() if module in found]:
+        for name in used:
+            del modules[name]
+            inner = statements_of(files[name].decode(errors="replace"))
+            found = found.union(*(statement.libraries for statement in inner))
+    return found
 
 
 def _code(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
@@ -101,6 +150,20 @@ def _code(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
             answers = defined_names(cell.source) & lesson.exercises.keys()
             if answers - in_code:
                 yield cell, re.sub(r"^```.*", "", cell.source, flags=re.MULTILINE)
+
+
+def _without_demos(
+    lesson: Lesson, statements: list[Statement], demos: set[Statement]
+) -> list[Statement]:
+    """A demo's statement runs only if it is an answer, or alone binds a name that one needs."""
+    own = [statement for statement in statements if statement not in demos]
+    # `_` is IPython's latest output, and not that of a demo's loop.
+    bound = {"_"}.union(*(statement.binds for statement in (*lesson.given, *own)))
+    spare = {s for s in demos if (s.binds | s.alters) - bound}
+    spare |= {s for s in demos if s.key not in lesson.demo_keys and s.binds & {*lesson.exercises}}
+    possible = Flow([s for s in statements if s not in demos or s in spare], lesson.imported)
+    needed = set(possible.behind(lesson.exercises))
+    return [s for s in statements if s not in demos or s in needed or s.is_test]
 
 
 def _without_leftover_blanks(lesson: Lesson, statements: list[Statement]) -> list[Statement]:

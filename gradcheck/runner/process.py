@@ -3,7 +3,7 @@
 import functools
 import io
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -11,13 +11,14 @@ import numpy as np
 
 from gradcheck.checks.observe import Observation, Outline, Raised, Remote, RemoteError
 from gradcheck.checks.plain import to_plain
-from gradcheck.errors import GraderFault
+from gradcheck.errors import GraderFault, LessonFault
 from gradcheck.runner import child
 from gradcheck.runner.channel import CRASH, Channel, Fatal
 from gradcheck.runner.launcher import Launcher
-from gradcheck.runner.plan import Plan
-from gradcheck.runner.statements import Statement
+from gradcheck.runner.plan import Place, Plan
 from gradcheck.runner.wire import Handle
+from gradcheck.syntax.flow import recipe
+from gradcheck.syntax.statements import Statement
 
 # Functions from a module of this name stay in the judge, and are called back.
 LESSON_MODULE = "__lesson__"
@@ -39,8 +40,8 @@ class Proxy(Remote):
     def __reduce__(self) -> tuple:
         return child.own_object, (self._target,)
 
-    def observe(self, args: tuple, kwargs: dict[str, Any]) -> Observation:
-        reply = self._process.ask("observe", self._target, args, kwargs)
+    def observe(self, args: tuple, kwargs: dict[str, Any], rules: Sequence[str]) -> Observation:
+        reply = self._process.ask("observe", self._target, args, kwargs, rules)
         return _observation(reply, len(args) + len(kwargs))
 
     def evaluate(self, points: dict[str, np.ndarray]) -> Observation:
@@ -51,6 +52,10 @@ class Proxy(Remote):
         return found if isinstance(found, list) else []
 
     def outline(self) -> Outline:
+        return self._outline
+
+    @functools.cached_property
+    def _outline(self) -> Outline:
         match self._process.ask("outline", self._target):
             case (list(), list(), list(), list()) as fields:
                 return Outline(*([str(name)[:80] for name in names[:200]] for names in fields))
@@ -78,18 +83,43 @@ class StudentProcess:
         self._answers: dict[str, Any] = {}
         self._callbacks: list[Callable] = []
         self._nesting = 0
+        self._place: Place = None
+        self._steps_done = 0
+        self._running: Statement | None = None
+
+    def run_to(self, place: Place) -> None:
+        """Run the plan as far as `place`. It can only go on, not back."""
+        self._place = place
+        while not self._channel or self._steps_done < self.plan.index(place):
+            try:
+                self._catch_up()
+            except Fatal as fatal:
+                self.close(fatal)
+                if self._running is None:
+                    raise LessonFault(f"Its given code stops. {fatal.raised.text}") from None
+                self.fatal[self._running] = fatal.raised
 
     def answers(self) -> dict[str, Any]:
         """Return the exercises that the student has defined, and give them a full time limit."""
-        while self._channel is None:
-            self._start()
+        self.run_to(self._place)
+        assert self._channel
         self._channel.restart_clock()
         return self._answers
 
-    def why_undefined(self, name: str) -> Raised | None:
+    def why_undefined(self, *names: str) -> Raised | None:
         errors = self.errors | self.fatal
-        own = [s for s in self.plan.behind([name]) if s in errors]
+        own = [s for s in self.plan.flow.behind(names) if s in errors]
         return errors[own[0]] if own else None
+
+    def shortcut_behind(self, name: str, rules: Sequence[str]) -> str:
+        """The rule that was broken by the statements which made an answer, if any was."""
+        failed = self.errors | self.fatal
+        history = [s for s in self.plan.history(self._place) if s.code and s not in failed]
+        steps = recipe(name, history, self.pinned)
+        if not any(step.calls and step.key not in self.plan.lesson.keys for step in steps):
+            return ""
+        used = self.ask("retrace", [step.code for step in steps], rules)
+        return used if used in rules else ""
 
     def printed(self) -> str:
         """The start of what the student's code has printed, if its process is still running."""
@@ -112,49 +142,45 @@ class StudentProcess:
         self._send(*request)
         return self._reply()
 
-    def _start(self) -> None:
-        given = self.plan.lesson.given
-        statements = self._runnable()
-        imports = {module for one in (*given, *statements) for module in one.libraries}
-        self._channel = Channel(*self.launcher.start(imports), self.launcher.limits.seconds)
-        self._callbacks, self._nesting = [], 0
-        self.errors = {s: s.error for s in self.plan.statements if s.error}
-        self._running: Statement | None = None
-        try:
-            self._run(statements, given)
+    def _catch_up(self) -> None:
+        given = [] if self._channel else self._start()
+        end = self.plan.index(self._place)
+        self._run(self._runnable(self.plan.steps[self._steps_done : end]), given)
+        self._steps_done = end
+        if self._place is None and self.plan.given:
             # Cells that were moved may use a name before it is defined.
-            while (early := self._too_early(statements)) and len(early) < len(statements):
-                self._run(statements := early, [])
-            self._answers = self._fetch_answers()
-        except Fatal as fatal:
-            self.close(fatal)
-            if self._running is None:
-                raise GraderFault(f"The lesson's own code failed. {fatal.raised.text}") from None
-            self.fatal[self._running] = fatal.raised
+            waiting = self.plan.steps
+            while (early := self._too_early(waiting)) and len(early) < len(waiting):
+                self._run(waiting := early, [])
 
-    def _runnable(self) -> list[Statement]:
+    def _start(self) -> list[Statement]:
+        """Return the statements that must run first."""
+        plan, launcher = self.plan, self.launcher
+        connection, pid = launcher.start(plan.libraries, plan.files)
+        self._channel = Channel(connection, pid, launcher.limits.seconds)
+        self._callbacks, self._nesting, self._steps_done, self._running = [], 0, 0, None
+        self.errors = {s: s.error for s in plan.steps if s.error}
+        return plan.given
+
+    def _runnable(self, statements: list[Statement]) -> list[Statement]:
         if len(self.fatal) >= _FATAL_BEFORE_GIVING_UP:
             return []
         pruned = len(self.fatal) >= _FATAL_BEFORE_PRUNING
         return [
             statement
-            for statement in self.plan.statements
-            if not (statement.error or statement in self.fatal)
+            for statement in statements
+            if not (statement.error or statement.is_test or statement in self.fatal)
             and not (statement.binds and statement.binds <= self.pinned.keys())
-            and (
-                not pruned
-                or statement in self.plan.needed
-                or statement.imports
-                or statement.is_test
-            )
+            and (not pruned or statement in self.plan.needed or statement.imports)
         ]
 
     def _run(self, statements: list[Statement], given: list[Statement]) -> None:
         assert self._channel
-        batches = [[s.code for s in given], *(None if s.is_test else [s.code] for s in statements)]
-        statements = [statement for statement in statements if not statement.is_test]
+        batches = [[s.code for s in given], *([s.code] for s in statements)]
         cells = {statement.file: statement.cell for statement in (*given, *statements)}
-        self._send("run", cells, batches, self.pinned)
+        self._channel.restart_clock()
+        names = list(self.plan.lesson.exercises)
+        self._send("run", cells, batches, self.pinned, names)
         if (raised := _raised(self._reply())) is not None:
             raise Fatal(raised)
         for statement in statements:
@@ -163,22 +189,17 @@ class StudentProcess:
             self.errors.pop(statement, None)
             if raised := _raised(self._reply()):
                 self.errors[statement] = raised
-        self._reply()
-
-    def _too_early(self, statements: list[Statement]) -> list[Statement]:
-        failed = [s for s in statements if s in self.errors and self.errors[s].kind == "NameError"]
-        return [statement for statement in failed if statement in self.plan.needed]
-
-    def _fetch_answers(self) -> dict[str, Any]:
-        names = list(self.plan.lesson.exercises)
-        found = self.ask("answers", names)
-        if not isinstance(found, dict):
+        if not isinstance(found := self._reply(), dict):
             raise Fatal(CRASH)
-        return {
+        self._answers = {
             name: Proxy(self, name) if isinstance(found[name], Handle) else to_plain(found[name])
             for name in names
             if name in found
         }
+
+    def _too_early(self, statements: list[Statement]) -> list[Statement]:
+        failed = [s for s in statements if s in self.errors and self.errors[s].kind == "NameError"]
+        return [statement for statement in failed if statement in self.plan.needed]
 
     def _send(self, *message: Any) -> None:
         assert self._channel

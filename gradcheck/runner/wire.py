@@ -34,6 +34,7 @@ class _Tag(enum.Enum):
     COMPLEX = 3
     OPAQUE = 4
     HANDLE = 5
+    SET = 6
 
 
 def framed(payload: bytes) -> bytes:
@@ -50,6 +51,8 @@ def _tagged(value: Any) -> Any:
             return msgpack.ExtType(value.value, b"")
         case tuple():
             return [_Tag.TUPLE, *value]
+        case frozenset():
+            return [_Tag.SET, *value]
         case np.ndarray():
             return [_Tag.ARRAY, value.dtype.str, list(value.shape), value.tobytes()]
         case complex():
@@ -77,6 +80,8 @@ def _untagged(items: list) -> Any:
     match items:
         case [_Tag.TUPLE, *rest]:
             return tuple(rest)
+        case [_Tag.SET, *rest]:
+            return frozenset(rest)
         case [_Tag.ARRAY, str(dtype), list(shape), bytes(data)] if dtype in _DTYPES:
             # An empty array could claim any length along its other axes.
             sizes_fit = all(type(size) is int and size >= 0 for size in shape)
@@ -96,7 +101,7 @@ def _require_plain(value: Any, depth: int) -> None:
         raise ProtocolError("nested too deeply")
     if isinstance(value, dict):
         value = [*value, *value.values()]
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | frozenset):
         for item in value:
             _require_plain(item, depth + 1)
     elif isinstance(value, bytes | _Tag | msgpack.Timestamp):

@@ -14,16 +14,25 @@ from typing import TypeVar
 
 from gradcheck.checks.observe import Raised
 from gradcheck.errors import Unreadable
+from gradcheck.syntax.effects import effects
 
 MAX_STATEMENTS = 2000
 Item = TypeVar("Item")
 
+# IPython allows `await` outside a function. Such a statement then does nothing here.
+_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _BARE_NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
 # These magics only wrap ordinary code, which must still run.
 _WRAPPING_MAGIC = re.compile(r"^[ \t]*%%(time|capture|prun)\b.*|%time[ \t]+", re.MULTILINE)
 _STATEMENT_START = re.compile(r"^(?=def |class |import |from |@|\w+ *=)", re.MULTILINE)
+# These reach names that the statement does not spell.
+_INDIRECT = {"exec", "eval", "globals", "locals", "vars", "setattr", "__main__", "get_ipython"}
+_HARMLESS_MAGIC = re.compile(
+    r"get_ipython\(\)\.(system|run_(line|cell)_magic\('(matplotlib|timeit|pip|conda|pinfo2?|whos?"
+    r"|ls|pwd|config|(re)?load_ext|autoreload|history|bash|html|latex|markdown)')"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,24 +45,51 @@ class Statement:
     file: str = ""
     cell: str = ""
     binds: frozenset[str] = frozenset()
+    fills: frozenset[str] = frozenset()
     alters: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
     # Every global and attribute name in it.
     mentions: frozenset[str] = frozenset()
     imports: tuple[str, ...] = ()
+    calls: bool = False
+    is_definition: bool = False
+    # A function of one statement, which reads none of its arguments.
+    is_stub: bool = False
+    # A test, or the making of the checker.
     is_test: bool = False
     reads_later: bool = False
     error: Raised | None = None
 
-    @property
+    @functools.cached_property
     def libraries(self) -> set[str]:
         """What it may import, inside its functions too. Attribute names are among these."""
-        packages = self.mentions & {"scipy", "sklearn"}
+        packages = self.mentions & {"scipy", "sklearn", "matplotlib", "gradcheck"}
         return {
             *self.mentions,
             *self.imports,
+            *(name.partition(".")[0] for name in self.mentions),
             *(f"{p}.{n}" for p in packages for n in self.mentions),
         }
+
+    @property
+    def is_magic(self) -> bool:
+        return "get_ipython" in self.reads
+
+    @property
+    def does_anything(self) -> bool:
+        """Whether its text leaves open which names it changes."""
+        if self.calls and not _INDIRECT.isdisjoint(self.reads):
+            return not _HARMLESS_MAGIC.match(self.text)
+        return "*" in self.binds
+
+    @property
+    def only_shows(self) -> bool:
+        return self.text.startswith(("print(", "display(", "plt."))
+
+    @property
+    def rebinds_later(self) -> bool:
+        """Whether it defines a function that may assign to the notebook's names."""
+        return "global " in self.text or not _INDIRECT.isdisjoint(self.reads)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -110,12 +146,18 @@ def _salvage(source: str) -> list[Statement]:
 def _compile(source: str) -> tuple[Statement, ...]:
     file = f"<cell-{hashlib.blake2b(source.encode(), digest_size=6).hexdigest()}>"
     lines = source.encode().split(b"\n")
+    nodes = within_limit(ast.parse(source).body)
     return tuple(
         _statement(node, source, file, lines)
-        for node in within_limit(ast.parse(source).body)
-        # A name or a literal on its own line only displays something.
-        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Name | ast.Constant))
+        for node in nodes
+        if not _does_nothing(node, is_last=node is nodes[-1])
     )
+
+
+def _does_nothing(node: ast.stmt, is_last: bool) -> bool:
+    """A bare name only displays something, but if it is undefined it ends the cell."""
+    value = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(value, ast.Constant) or (is_last and isinstance(value, ast.Name))
 
 
 def _statement(node: ast.stmt, source: str, file: str, lines: list[bytes]) -> Statement:
@@ -128,11 +170,12 @@ def _statement(node: ast.stmt, source: str, file: str, lines: list[bytes]) -> St
     ).decode()
     if isinstance(node, _DEFINITIONS) and len(node.body) > 1 and ast.get_docstring(node, False):
         del node.body[0]
-    code = compile(ast.Module([node], []), file, "exec", __future__.annotations.compiler_flag)
+    code = compile(ast.Module([node], []), file, "exec", _FLAGS)
     mentions = frozenset(_names(code))
-    binds, alters, imports = effects(node)
+    does = effects(node)
+    is_import = isinstance(node, ast.Import | ast.ImportFrom)
     reads = mentions.intersection(_BARE_NAME.findall(text))
-    if isinstance(node, ast.Assign) and not alters:
+    if isinstance(node, ast.Assign) and not does.alters:
         reads &= {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
     is_test = any("check.exercise" in ast.unparse(decorator) for decorator in decorators)
     return Statement(
@@ -141,14 +184,25 @@ def _statement(node: ast.stmt, source: str, file: str, lines: list[bytes]) -> St
         marshal.dumps(code),
         file,
         source,
-        frozenset(binds),
-        frozenset(alters),
-        frozenset() if isinstance(node, ast.Import | ast.ImportFrom) else reads,
-        mentions,
-        tuple(imports),
-        is_test or (binds == {"check"} and "Checks" in mentions),
+        binds=frozenset(does.binds),
+        fills=frozenset(does.fills),
+        alters=frozenset(does.alters),
+        reads=frozenset() if is_import else reads,
+        mentions=mentions,
+        imports=tuple(does.imports),
+        calls=does.calls,
+        is_definition=is_import or isinstance(node, _DEFINITIONS),
+        is_stub=_is_stub(node),
+        is_test=is_test or (does.binds == {"check"} and "Checks" in mentions),
         reads_later=bool(re.search(r"\b(def|lambda)\b", text)),
     )
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef) or len(node.body) > 1:
+        return False
+    arguments = {argument.arg for argument in node.args.args}
+    return not any(isinstance(n, ast.Name) and n.id in arguments for n in ast.walk(node.body[0]))
 
 
 def _names(code: CodeType) -> set[str]:
@@ -159,34 +213,3 @@ def _names(code: CodeType) -> set[str]:
 def _key(code: CodeType) -> tuple:
     constants = [_key(c) if isinstance(c, CodeType) else c for c in code.co_consts]
     return code.co_code, code.co_names, code.co_varnames, tuple(constants)
-
-
-def effects(statement: ast.stmt) -> tuple[set[str], set[str], list[str]]:
-    """The names that a statement binds, those it may alter in place, and the modules it imports."""
-    binds: set[str] = set()
-    alters: set[str] = set()
-    imports: list[str] = []
-    pending: list[ast.AST] = [statement]
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                binds.add(node.name)
-                continue
-            case ast.Lambda() | ast.comprehension():
-                continue
-            case ast.Import(names=aliases):
-                binds.update((alias.asname or alias.name).partition(".")[0] for alias in aliases)
-                imports += [alias.name for alias in aliases]
-            case ast.ImportFrom(module=module, names=aliases):
-                binds.update(alias.asname or alias.name for alias in aliases)
-                imports += [module or "", *(f"{module}.{alias.name}" for alias in aliases)]
-            case ast.Name(id=name, ctx=ast.Store()):
-                binds.add(name)
-            case (
-                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
-            ):
-                alters.add(name)
-        pending += ast.iter_child_nodes(node)
-    return binds, alters, imports

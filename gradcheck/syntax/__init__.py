@@ -1,0 +1,1 @@
+"""What can be read off a notebook's code without running it."""
