@@ -1,15 +1,28 @@
 """The instructor's commands. Each imports what it needs when it runs, so --help is quick."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
 
 from autograder.distribute.commands import COMMANDS as DISTRIBUTING
+from gradcheck.errors import UserError
 from gradcheck.limits import Limits
 
+
+def _output_folder(_: click.Context, __: click.Parameter, named: Path) -> Path:
+    from autograder.gradebook.folder import output_folder
+
+    return output_folder(named)
+
+
 out_option = click.option(
-    "--out", type=Path, default="graded", metavar="DIR", help="The results' folder. [graded]"
+    "--out",
+    type=Path,
+    default="graded",
+    metavar="DIR",
+    callback=_output_folder,
+    help="The results' folder. [graded, or the one that you are in]",
 )
 _POSITIVE = click.IntRange(min=1)
 
@@ -29,54 +42,52 @@ def build(lessons: tuple[str, ...], check: bool, no_sandbox: bool) -> None:
     from autograder.course import Course
     from autograder.sandbox.launcher import Sandbox
 
+    if not (check or Course.around(Path.cwd())):
+        raise UserError("There is no course here. Go to yours, or make one with `gradcheck new`.")
     _echo(build(Course.here(), list(lessons), Sandbox(enabled=not no_sandbox), check))
 
 
-@click.command(context_settings={"show_default": True})
+def _limit(name: str, what: str, kind: click.ParamType = _POSITIVE) -> Callable:
+    default = getattr(Limits, name.replace("-", "_"))
+    return click.option(f"--{name}", type=kind, metavar="N", help=f"{what} [{default:g}]")
+
+
+@click.command()
 @click.argument("paths", nargs=-1, type=Path)
-@click.option("--out", type=Path, default="graded", metavar="DIR", help="The results' folder.")
+@out_option
+@click.option("--jobs", type=_POSITIVE, metavar="N", help="Notebooks at once. [all cores]")
 @click.option(
-    "--jobs", type=_POSITIVE, metavar="N", help="Notebooks at once.  [default: all cores]"
+    "--follow-through/--no-follow-through",
+    default=None,
+    help="Whether a mistake costs marks only once. [it does]",
 )
-@click.option("--no-follow-through", is_flag=True, help="Let one mistake fail later exercises too.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--no-sandbox", is_flag=True, help="Run student code unconfined, with your rights.")
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0.1),
-    metavar="S",
-    default=Limits.seconds,
-    help="CPU time for each statement and each test.",
-)
-@click.option("--memory-mb", type=_POSITIVE, metavar="N", default=Limits.memory_mb, help="Memory.")
-@click.option(
-    "--processes", type=_POSITIVE, metavar="N", default=Limits.processes, help="Processes."
-)
-@click.option(
-    "--disk-mb", type=_POSITIVE, metavar="N", default=Limits.disk_mb, help="Scratch files."
-)
-@click.option(
-    "--output-kb", type=_POSITIVE, metavar="N", default=Limits.output_kb, help="Output kept."
-)
+@click.option("--course", type=Path, metavar="DIR", help="Its course, if that has moved.")
+@_limit("seconds", "CPU time for each statement and each test.", click.FloatRange(min=0.1))
+@_limit("memory-mb", "Memory.")
+@_limit("processes", "Processes.")
+@_limit("disk-mb", "Scratch files.")
+@_limit("output-kb", "Output kept.")
 def grade(
     paths: tuple[Path, ...],
     out: Path,
     jobs: int | None,
-    no_follow_through: bool,
     scheduler: str | None,
     no_sandbox: bool,
-    **limits: int,
+    course: Path | None,
+    **options: float | None,
 ) -> None:
     """Grade notebooks, folders and LMS downloads.
 
     Running it again grades only what has changed, and keeps manual marks. With no PATHS, it
-    brings DIR up to date with the lessons and with marks given in Formgrader.
+    brings DIR up to date with the lessons and with marks given in Formgrader. A CSV file among
+    the PATHS is read as by `roster`. DIR remembers its course, its limits and follow-through.
     """
     from autograder.grading.command import grade
-    from autograder.sandbox.launcher import Sandbox
 
-    sandbox = Sandbox(Limits(**limits), enabled=not no_sandbox)
-    _echo(grade(list(paths), out, sandbox, not no_follow_through, jobs, scheduler))
+    given = {name: value for name, value in options.items() if value is not None}
+    _echo(grade(list(paths), out, given, not no_sandbox, jobs, scheduler, course))
 
 
 @click.command()
@@ -100,7 +111,7 @@ def deadline(
     grace: float | None,
 ) -> None:
     """Set a lesson's due date and late policy, and update the marks."""
-    from autograder.reports.lateness import change_deadline
+    from autograder.reports.decisions import change_deadline
 
     _echo(change_deadline(out, lesson, due, timezone, per_day, grace))
 
@@ -113,9 +124,63 @@ def deadline(
 @click.option("--handed-in", metavar="TIME", help="When it came, if the download does not say.")
 def extend(lesson: str, student: str, out: Path, until: str | None, handed_in: str | None) -> None:
     """Give one student an extension, and update the marks."""
-    from autograder.reports.lateness import change_for_student
+    from autograder.reports.decisions import extend
 
-    _echo(change_for_student(out, lesson, student, until, handed_in))
+    _echo(extend(out, lesson, student, until, handed_in))
+
+
+@click.command()
+@click.argument("lesson")
+@click.argument("file", type=Path)
+@out_option
+def roster(lesson: str, file: Path, out: Path) -> None:
+    """Take hand-in times and teams from a worksheet or a table.
+
+    FILE is Moodle's grading worksheet, or a CSV file with a column Student, and Time or Group.
+    """
+    from autograder.reports.decisions import take_roster
+
+    _echo(take_roster(out, lesson, file))
+
+
+@click.command()
+@click.argument("student")
+@click.argument("lesson", required=False)
+@out_option
+def explain(student: str, lesson: str | None, out: Path) -> None:
+    """Show how a student's marks came about."""
+    from autograder.reports.explain import explain
+
+    _echo(explain(out, student, lesson))
+
+
+@click.command()
+@click.argument("lesson")
+@click.argument("student")
+@click.argument("number", type=_POSITIVE, required=False)
+@out_option
+def choose(lesson: str, student: str, number: int | None, out: Path) -> None:
+    """Choose which hand-in counts, by its NUMBER in `explain`.
+
+    With no NUMBER, the usual rules choose again.
+    """
+    from autograder.reports.decisions import choose
+
+    _echo(choose(out, lesson, student, number))
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@out_option
+@click.option("--all", "everyone", is_flag=True, help="Settle all that the report asks about.")
+@click.option("--apart", is_flag=True, help="They are different people.")
+def merge(ids: tuple[str, ...], out: Path, everyone: bool, apart: bool) -> None:
+    """Say that two or more student ids are one person."""
+    from autograder.reports.decisions import merge
+
+    if bool(ids) == everyone or len(set(ids)) == 1:
+        raise UserError("Give two or more ids, or else --all.")
+    _echo(merge(out, list(dict.fromkeys(ids)), same=not apart))
 
 
 @click.command()
@@ -141,4 +206,4 @@ def export(
     _echo(export(gradebook, out, lesson, column, maximum, automatic_only))
 
 
-COMMANDS = [build, grade, deadline, extend, export, *DISTRIBUTING]
+COMMANDS = [build, grade, deadline, extend, roster, explain, choose, merge, export, *DISTRIBUTING]

@@ -20,10 +20,20 @@ class Course:
         return cls(root / "solutions", paths.NOTEBOOKS)
 
     @classmethod
+    def at(cls, root: Path) -> "Course":
+        if not paths.is_course(root):
+            raise UserError(f"{root} is not a course: it needs solutions/ and nbgrader_config.py.")
+        return cls(root.resolve() / "solutions", root.resolve() / "notebooks")
+
+    @classmethod
+    def around(cls, folder: Path) -> "Course | None":
+        root = paths.course_root(folder)
+        return cls.at(root) if root else None
+
+    @classmethod
     def here(cls) -> "Course":
         """The course in or above the current folder, or else the installed one."""
-        root = paths.course_root()
-        return cls(root / "solutions", root / "notebooks") if root else cls.installed()
+        return cls.around(Path.cwd()) or cls.installed()
 
     def folders(self, *names: str) -> list[Path]:
         """The source folders of the named lessons, or of all. `4`, `04` or the topic will do."""

@@ -5,7 +5,7 @@ from gradcheck.checks.observe import Raised
 from gradcheck.runner.examination import Verdicts
 from gradcheck.runner.lesson import Lesson
 from gradcheck.runner.notebook import Cell
-from gradcheck.runner.plan import Plan
+from gradcheck.runner.plan import Plan, modules_used
 from gradcheck.syntax.statements import Statement, statements_of
 
 _STOPS = {
@@ -18,8 +18,14 @@ _STOPS = {
 
 def code_of(plan: Plan, name: str) -> str:
     """The student's cells that make an answer, with their helpers but no other exercise's."""
-    own = [statement for statement in _behind(plan, name) if not statement.imports]
-    return "\n\n".join(dict.fromkeys(statement.cell for statement in own))[:MAX_TEXT]
+    behind = _behind(plan, name)
+    cells = [s.cell for s in behind if not s.imports or name in s.binds]
+    handed_in = {f: text for f, text in plan.files.items() if f not in plan.lesson.modules}
+    modules = [
+        f"# {file}\n{handed_in[file].decode(errors='replace')}"
+        for file in modules_used(behind, handed_in)
+    ]
+    return "\n\n".join(dict.fromkeys(cells + modules))[:MAX_TEXT]
 
 
 def is_untouched(plan: Plan, name: str) -> bool:

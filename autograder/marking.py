@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from importlib.util import find_spec
 
 from autograder import inspection
 from autograder.results import PENDING, ExerciseResult, Marks, TestResult
@@ -38,10 +37,7 @@ class Marker:
     def proven(cls, source: Source, launcher: Launcher) -> "Marker":
         """Mark the solution first: a fault of this machine would look like a wrong answer."""
         problem = f"{source.name} cannot be graded here, since its own solution fails"
-        try:
-            marker = cls(source, launcher)
-        except (ImportError, OSError) as error:
-            raise UserError(f"{problem}: {error}.") from None
+        marker = cls(source, launcher)
         try:
             marks = marker.mark(source.answered(source.solutions), follow_through=False)
         except LessonFault as fault:
@@ -138,7 +134,8 @@ def _library_lacking(plan: Plan, verdict: Verdict) -> str:
         return ""
     # The name is the student's choice, and must not be able to spell a hidden input.
     is_safe = not verdict.hidden or found[1] in plan.libraries
-    return found[1] if is_safe and found[1] != "__main__" and not find_spec(found[1]) else ""
+    # Our own package is kept from answers on purpose.
+    return found[1] if is_safe and found[1] != __package__ else ""
 
 
 def _all_passed(verdicts: Tests) -> bool:

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from nbconvert import HTMLExporter, NotebookExporter
 from nbgrader import preprocessors as stock
 from nbgrader import utils
 from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.converters import NbGraderException
 from nbgrader.plugins import ExportPlugin
 
 from autograder.blanks import blanked, without_hidden
+from autograder.gradebook.folder import format_of
 from autograder.tables import write_table
 from gradcheck.errors import NotAttempted, WrongAnswer
 from gradcheck.runner.lesson import CATALOGUE_FILE
@@ -52,6 +55,26 @@ class HideTestsInFeedback(stock.NbGraderPreprocessor):
                 if output.get("ename") not in (None, WrongAnswer.__name__, NotAttempted.__name__):
                     output.traceback = [output.ename]
         return cell, resources
+
+
+def _refuse_in_formgrader(converter: Any, reason: str) -> None:
+    """It is called before a converter has touched any file."""
+    while converter := converter.parent:
+        if type(converter).__name__ == "FormgradeExtension":
+            raise NbGraderException(f"{reason} Nothing was changed. Run `gradcheck grade` instead.")
+
+
+class NoAutogradeButton(NotebookExporter):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        _refuse_in_formgrader(parent, "This button would run a student's code with no sandbox.")
+        super().__init__(parent=parent, **options)
+
+
+class NoFeedbackButton(HTMLExporter):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        if format_of(Path(parent.coursedir.root)):
+            _refuse_in_formgrader(parent, "This button would replace gradcheck's feedback pages.")
+        super().__init__(parent=parent, **options)
 
 
 class SafeCsvExport(ExportPlugin):
@@ -119,4 +142,6 @@ def configure(config: Any) -> None:
         HideTestsInFeedback,
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]
+    config.Autograde.exporter_class = NoAutogradeButton
+    config.GenerateFeedback.exporter_class = NoFeedbackButton
     config.ExportApp.plugin_class = SafeCsvExport

@@ -1,10 +1,14 @@
 """The results of marking, as plain records."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 PENDING = "pending"
+# Under this key stand the pictures of cells that belong to no answer.
+ELSEWHERE = ""
+_POINTS_ELSEWHERE = re.compile(r"(?is)(?=.{,80}$).*\b(see|below|above|at the end)\b.*")
 
 
 class TestResult(NamedTuple):
@@ -61,10 +65,29 @@ class Marks:
         return sum(exercise.score for exercise in self.exercises.values())
 
     @property
+    def tests(self) -> dict[str, TestResult]:
+        return {name: test for one in self.exercises.values() for name, test in one.tests.items()}
+
+    @property
     def libraries(self) -> list[str]:
         """Those for which some points wait."""
-        tests = (test for exercise in self.exercises.values() for test in exercise.tests.values())
-        return sorted({test.library for test in tests if test.library})
+        return sorted({test.library for test in self.tests.values() if test.library})
+
+    @property
+    def is_untouched(self) -> bool:
+        attempted = (test.status != "not attempted" for test in self.tests.values())
+        return not any(attempted) and not any(self.essays.values())
+
+    def answer(self, name: str, with_score: bool) -> tuple:
+        """Equal for equal answers to an exercise or a written question, however they were saved."""
+        if exercise := self.exercises.get(name):
+            lines = [line.rstrip() for line in exercise.code.split("\n") if line.strip()]
+            return lines, with_score and exercise.score
+        essay = self.essays.get(name)
+        own = (essay or "").split(), self.pictures.get(name)
+        if essay is not None and not _POINTS_ELSEWHERE.fullmatch(essay):
+            return own
+        return own, [text.split() for _, text in self.other_cells], self.pictures.get(ELSEWHERE)
 
     def to_json(self) -> str:
         return json.dumps(vars(self))

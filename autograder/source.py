@@ -3,9 +3,9 @@
 import ast
 import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from autograder.course import Course
 from gradcheck.checks.answer_key import FILE_NAME
 from gradcheck.errors import UserError
 from gradcheck.runner.judge import given_namespace
-from gradcheck.runner.lesson import Lesson, role
+from gradcheck.runner.lesson import CATALOGUE_FILE, Lesson, role
 from gradcheck.runner.notebook import Cell
 
 
@@ -24,11 +24,17 @@ class Source:
     authored: Lesson
     # What `build` recorded of the visible tests, as JSON.
     record: bytes = b"{}"
+    catalogue: str = ""
 
     @classmethod
     def read(cls, folder: Path) -> "Source":
-        record = folder / FILE_NAME
-        return cls(folder, Lesson.read(folder), record.read_bytes() if record.is_file() else b"{}")
+        record, catalogue = folder / FILE_NAME, folder / CATALOGUE_FILE
+        return cls(
+            folder,
+            Lesson.read(folder),
+            record.read_bytes() if record.is_file() else b"{}",
+            catalogue.read_text("utf-8") if catalogue.is_file() else "",
+        )
 
     @property
     def name(self) -> str:
@@ -51,12 +57,16 @@ class Source:
     @cached_property
     def reference(self) -> dict[str, Any]:
         """Every name that the given code and the solutions define."""
-        namespace = given_namespace(self.lesson)
+        namespace = _run(f"{self.name}: its given code", partial(given_namespace, self.lesson))
         for name, solution in self.solutions.items():
-            exec(compile(solution, f"<solution {name}>", "exec"), namespace)
+            _run(f"{self.name}: the solution to {name}", partial(exec, solution, namespace))
             if name not in namespace:
                 raise UserError(f"{self.name}: the answer cell {name} does not define {name}.")
         return namespace
+
+    @cached_property
+    def version(self) -> str:
+        return self.hash_with(self.catalogue.encode())
 
     def hash_with(self, extra: bytes) -> str:
         cells = [(cell.source, cell.tags, cell.nbgrader) for cell in self.authored.cells]
@@ -85,6 +95,15 @@ class Source:
                     test.body = [n for n in test.body if n in hidden or isinstance(n, shared)]
                     trees[cell.grade_id] = tree
         return trees
+
+
+def _run(what: str, code: Callable[[], Any]) -> Any:
+    try:
+        return code()
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"{what} stops with {type(error).__name__}: {error}") from None
 
 
 def released(cell: Cell) -> str:

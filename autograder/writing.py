@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from autograder.blanks import ESSAY_STUB
+from autograder.results import ELSEWHERE
 from gradcheck.runner.lesson import Lesson, role, squeezed
 from gradcheck.runner.notebook import Cell
 
 MAX_TEXT = 20_000
 MAX_PICTURE_BYTES = 20 * 2**20
-# Under this key stand the pictures of cells that belong to no answer.
-ELSEWHERE = ""
 
 # Only kinds that can hold no script.
 _SIGNATURES = {

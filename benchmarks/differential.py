@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import json
 import random
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
 
 from autograder.course import Course
 from autograder.marking import Marker
@@ -47,13 +49,20 @@ def passed_in_kernel(source: Source, notebook: dict) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
         released = source.folder.parents[1] / "notebooks" / source.name
         place = shutil.copytree(released, Path(folder, "work"))
-        client = NotebookClient(run, allow_errors=True, timeout=300, shutdown_kernel="immediate")
-        client.execute(cwd=str(place), stderr=subprocess.DEVNULL)
+        patience = {"timeout": 60, "interrupt_on_timeout": True, "shutdown_kernel": "immediate"}
+        client = NotebookClient(run, allow_errors=True, **patience)
+        with contextlib.suppress(DeadKernelError):
+            client.execute(cwd=str(place), stderr=subprocess.DEVNULL, preexec_fn=_limit_memory)
     return {
         cell.metadata.nbgrader.grade_id
         for cell in run.cells
-        if cell.source in tests.values() and not any("ename" in output for output in cell.outputs)
+        if cell.source in tests.values() and "✓" in "".join(o.get("text", "") for o in cell.outputs)
     }
+
+
+def _limit_memory() -> None:
+    """A demo that runs a wrong answer may grow without end."""
+    resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30, 3 * 2**30))
 
 
 def passed_in_grader(marker: Marker, notebook: dict) -> set[str]:

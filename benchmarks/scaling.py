@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.facts import Facts
 from autograder.gradebook.standings import standings
 from autograder.reports.class_report import ClassReport
 from autograder.reports.markup import template
@@ -32,8 +33,8 @@ def report_seconds(out: Path) -> float:
     """From the gradebook to the finished page."""
     with open_gradebook(out) as db:
         start = time.perf_counter()
-        report = ClassReport.begin(db)
-        for standing in standings(db):
+        report = ClassReport(facts := Facts(db))
+        for standing in standings(facts):
             report.add(standing)
         template("report.html").render(report=report)
         return time.perf_counter() - start
@@ -74,7 +75,8 @@ def measure(source: Source, folder: Path) -> None:
     roster = [f"{name},{n},,{name},A," for n, name in enumerate(scores(out))]
     header = ["Student,ID,SIS User ID,SIS Login ID,Section,Lab (1)", "Points Possible,,,,,10"]
     (folder / "canvas.csv").write_text("\n".join(header + roster))
-    export = timed("gradcheck", "export", folder / "canvas.csv", "--out", out, "--automatic-only")
+    which = ["--automatic-only", "--column", "Lab"]
+    export = timed("gradcheck", "export", folder / "canvas.csv", "--out", out, *which)
     show("`export` for 5,000", export.seconds)
 
 

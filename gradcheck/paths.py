@@ -12,17 +12,18 @@ DATASETS = _ROOT / "datasets"
 NOTEBOOKS = _ROOT / "notebooks"
 
 
-def course_root() -> Path | None:
-    """The instructor's course that holds the current folder, if there is one."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "nbgrader_config.py").is_file() and (folder / "solutions").is_dir():
-            return folder
-    return None
+def is_course(folder: Path) -> bool:
+    return (folder / "nbgrader_config.py").is_file() and (folder / "solutions").is_dir()
+
+
+def course_root(start: Path) -> Path | None:
+    """The instructor's course that holds this folder, if there is one."""
+    return next(filter(is_course, (start, *start.parents)), None)
 
 
 def released_notebooks() -> Path:
     """A hand-out, which lacks the instructor's side, keeps to its own lessons wherever it lies."""
-    root = course_root() if find_spec("autograder") else None
+    root = course_root(Path.cwd()) if find_spec("autograder") else None
     return root / "notebooks" if root else NOTEBOOKS
 
 

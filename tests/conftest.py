@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, SAMPLE, cells_of, gradcheck, lesson
+from term import LATER, Term, add_later_lesson
 
 from autograder.marking import Marker
 from autograder.sandbox.launcher import ONE_THREAD, Sandbox
@@ -60,3 +61,16 @@ def mark(sample, launcher):
 def marker_of(launcher):
     """The marker of one of the course's own lessons, by its number."""
     return functools.cache(lambda number: Marker(lesson(number), launcher))
+
+
+@pytest.fixture(scope="session")
+def two_lessons(course, tmp_path_factory):
+    root = shutil.copytree(course, tmp_path_factory.mktemp("term") / "course")
+    add_later_lesson(root)
+    gradcheck("build", LATER, cwd=root)
+    return root
+
+
+@pytest.fixture
+def term(two_lessons, launcher, tmp_path):
+    return Term(shutil.copytree(two_lessons, tmp_path / "term"), launcher)

@@ -155,14 +155,21 @@ RESAVED = {
     "utf-16": lambda rows: csv_bytes(rows, "utf-16", delimiter="\t"),
     "cp1252": lambda rows: csv_bytes(rows).decode().encode("cp1252", "replace"),
     "old mac": lambda rows: csv_bytes(rows, lineterminator="\r").rstrip(b"\r"),
-    "blank rows": lambda rows: csv_bytes([r for row in rows for r in ([], row, [""] * len(row))]),
+    "blank rows": lambda rows: csv_bytes([r for row in rows for r in ([], row, [""] * 5)]),
     "upper case": lambda rows: csv_bytes([[cell.upper() for cell in row] for row in rows]),
     "title": lambda rows: csv_bytes([["Machine learning; autumn, 2024"], [], *rows]),
 }
 
 
-def gradebook_bytes(system, students, resaved=None, **options):
+def filled_bytes(system, *arguments, **options):
+    """What filling in should give. Canvas must not be sent the other assignments' columns."""
+    keep = [0, 1, 2, 3, 4, 6] if system == "canvas" else None
+    return gradebook_bytes(system, *arguments, keep=keep, **options)
+
+
+def gradebook_bytes(system, students, resaved=None, keep=None, **options):
     rows = gradebook_rows(system, students, **options)
+    rows = [[row[column] for column in keep] for row in rows] if keep else rows
     if resaved:
         return RESAVED[resaved](rows)
     if system == "blackboard":
@@ -173,7 +180,6 @@ def gradebook_bytes(system, students, resaved=None, **options):
 
 
 def write_gradebook(system, folder, students, resaved=None, **options):
-    """To get the file that filling it in should give, pass `grades=["20", "7.5", ""]`."""
     name = f"{system}.xls" if system == "blackboard" and not resaved else f"{system}.csv"
     return (
         write_folder(folder, {name: gradebook_bytes(system, students, resaved, **options)}) / name

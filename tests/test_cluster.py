@@ -44,7 +44,7 @@ def test_marks_equal_the_local_ones_when_a_worker_is_killed(course, sample, tmp_
         address = json.loads(file.read_text())["address"]
         command = [*GRADCHECK, "grade", tmp_path / "in", "--out", out, "--scheduler", address]
         with subprocess.Popen(command, cwd=course) as grading:
-            wait_for(lambda: len([*out.glob("autograded/*")]) >= 10)
+            wait_for(lambda: len([*out.glob("handed_in/*")]) >= 10)
             doomed.kill()
             assert grading.wait(120) == 0
     for table in ("grades.csv", "exercises.csv"):

@@ -8,6 +8,7 @@ from lms_samples import (
     RESAVED,
     SYSTEMS,
     csv_bytes,
+    filled_bytes,
     gradebook_bytes,
     gradebook_rows,
     write_download,
@@ -17,6 +18,7 @@ from lms_samples import (
 
 from autograder.collect import Student, collect
 from autograder.lms import Mark, fill_gradebook
+from autograder.lms.fill import read_gradebook
 from autograder.lms.table import Table, number
 from gradcheck.errors import UserError
 
@@ -30,7 +32,7 @@ def fill(tmp_path):
         data = content if isinstance(content, bytes) else csv_bytes(content)
         source.write_bytes(data)
         options = {"lesson": "04_backpropagation", "default_maximum": 8, **options}
-        report = fill_gradebook(source, target, marks, **options)
+        report = fill_gradebook(source, read_gradebook(source), target, marks, **options)
         assert source.read_bytes() == data
         return report, target.read_bytes()
 
@@ -54,7 +56,7 @@ def test_download_to_filled_gradebook(system, resaved, fill, tmp_path):
     marks = downloaded_marks(system, tmp_path, CLASS)
     report, filled = fill(gradebook_bytes(system, CLASS, resaved), marks)
     blank = "Needs Grading" if system == "blackboard" else ""
-    assert filled == gradebook_bytes(system, CLASS, resaved, grades=["20", "7.5", blank, blank])
+    assert filled == filled_bytes(system, CLASS, resaved, grades=["20", "7.5", blank, blank])
     assert (report.system, report.maximum, len(report.filled)) == (system, 20, 2)
     assert [mark.reason for mark in report.withheld] == ["waits"]
     assert len(report.not_submitted) == 1 and "ray" in report.not_submitted[0].lower()
@@ -69,9 +71,9 @@ def test_namesakes_are_told_apart_or_left_alone(system, fill, tmp_path):
     if system == "brightspace":
         assert (filled, len(report.ambiguous), report.not_submitted) == (source, 2, [])
     else:
-        assert filled == gradebook_bytes(system, twins, grades=["20", "10"])
+        assert filled == filled_bytes(system, twins, grades=["20", "10"])
     report, filled = fill(source, [plain("Ann Lee")])
-    assert (filled, len(report.ambiguous)) == (source, 1)
+    assert (filled, len(report.ambiguous)) == (filled_bytes(system, twins), 1)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -79,7 +81,7 @@ def test_a_namesake_who_left_the_course_gives_nobody_a_mark(system, fill, tmp_pa
     marks = downloaded_marks(system, tmp_path, [("Ann Lee", b"1"), ("Ann Lee", b"0")])
     report, filled = fill(gradebook_bytes(system, CLASS[:1], grades=[""]), marks)
     expected = "" if system == "brightspace" else "20"
-    assert filled == gradebook_bytes(system, CLASS[:1], grades=[expected])
+    assert filled == filled_bytes(system, CLASS[:1], grades=[expected])
     assert marks[1].student in report.not_in_gradebook + report.ambiguous
 
 
@@ -93,7 +95,7 @@ def test_folder_students(system, name, fill):
     report, filled = fill(
         gradebook_bytes(system, CLASS[:2], grades=["", ""]), [plain(name), plain("Ann")]
     )
-    assert filled == gradebook_bytes(system, CLASS[:2], grades=["10", ""])
+    assert filled == filled_bytes(system, CLASS[:2], grades=["10", ""])
     assert [student.name for student in report.not_in_gradebook] == ["Ann"]
 
 
@@ -101,7 +103,7 @@ def test_excused_withheld_and_earlier_grades(fill):
     source = gradebook_bytes("canvas", CLASS, grades=["EX", "3.00", "4.00", "10.00"])
     marks = [plain("u_000"), plain("u_001", 0), plain("u_002", None), plain("u_003")]
     report, filled = fill(source, marks)
-    assert filled == gradebook_bytes("canvas", CLASS, grades=["EX", "0", "4.00", "10.00"])
+    assert filled == filled_bytes("canvas", CLASS, grades=["EX", "0", "4.00", "10.00"])
     assert report.excused == [marks[0].student]
     assert report.replaced == [(marks[1].student, "3.00")]
 
@@ -114,7 +116,7 @@ def test_translated_moodle_worksheet(identifier, fill):
         row = [identifier, "Ann Lee", "5512", "Abgegeben", grade, "15,00", "Ja", "-", "-"]
         return csv_bytes([header.split(";"), row])
 
-    for mark in Mark(Student("a", "A", "moodle", "7300"), 0.5), plain("Ann Lee"), plain("5512"):
+    for mark in Mark(Student("a", "Ann", "moodle", "7300"), 0.5), plain("Ann Lee"), plain("5512"):
         assert fill(worksheet(""), [mark])[1] == worksheet("7,5")
 
 
@@ -130,8 +132,10 @@ def test_choosing_the_column(fill):
         fill(source, [])
     assert fill(source, [], column="homework 4")[0].column == "Homework 4 (5502)"
     only = [row[:5] + row[6:] for row in gradebook_rows("canvas", CLASS, title="Homework 4")]
-    report, _ = fill(only, [])
-    assert report.column == "Homework 4 (5502)" and "only grade column" in report.warnings[0]
+    with pytest.raises(UserError, match="no column fits.*--column"):
+        fill(only, [])
+    only[0][5] = "Lab 4 (5502)"
+    assert fill(only, [])[0].column == "Lab 4 (5502)"
     with pytest.raises(UserError, match="no column fits 'Current Score'"):
         fill(only, [], column="Current Score")
     with pytest.raises(UserError, match="several columns fit"):
@@ -171,7 +175,9 @@ def test_refusals(content, message, fill, tmp_path):
 def test_the_export_is_never_overwritten(tmp_path):
     source = write_gradebook("canvas", tmp_path, CLASS)
     with pytest.raises(UserError, match="another file"):
-        fill_gradebook(source, source, [], lesson="backpropagation", default_maximum=1)
+        fill_gradebook(
+            source, read_gradebook(source), source, [], lesson="backpropagation", default_maximum=1
+        )
 
 
 def test_a_row_of_totals_is_not_a_student(fill):
@@ -199,4 +205,5 @@ def test_editing_agrees_with_the_csv_module(rows, separator, quoting):
         return text.getvalue()
 
     table = Table(written("x"), "utf-8", separator)
-    assert table.with_cells(1, [(row, "7,5") for row in table.rows()]) == written("7,5").encode()
+    values = {row.start: {1: '7,5"'} for row in table.rows()}
+    assert table.rewritten([*table.rows()], values) == written('7,5"').encode()

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -28,7 +29,7 @@ from support import (
     solved,
 )
 
-from autograder.gradebook.lessons import checksum
+from autograder.gradebook.mirror import checksum
 from benchmarks.classes import write_class
 
 WRONG = "def softplus(z):\n    return z"
@@ -72,7 +73,7 @@ def test_only_what_changed_is_marked_again(graded, sample):
 
 def test_a_latecomer_is_added_and_a_mended_file_replaces_its_row(graded, sample):
     save(graded.parent / "cat.ipynb", b"%PDF")
-    regrade(graded, "cat.ipynb")
+    gradcheck("grade", "cat.ipynb", cwd=graded.parent, ok=False)
     assert grades(graded)["cat"]["status"] == "unreadable"
     save(graded.parent / "cat.ipynb", solved(sample))
     regrade(graded, "cat.ipynb")
@@ -89,9 +90,10 @@ def test_manual_marks_and_comments_survive_and_a_changed_essay_is_flagged(graded
     assert "marked by hand" not in grades(graded)["ann"]["note"]
     save(graded.parent / "in/ann/sample.ipynb", solved(sample, **{ESSAY: "Second thoughts."}))
     assert "has changed since it was marked by hand" in regrade(graded, "in")
-    assert grades(graded)["ann"]["score"] == "13.5"
+    assert [grades(graded)["ann"][key] for key in ("score", "pending_points")] == ["12", "2"]
     mark_by_hand(graded)
-    assert "marked by hand" not in regrade(graded)
+    assert "has changed since" not in regrade(graded)
+    assert grades(graded)["ann"]["score"] == "13.5"
 
 
 def test_a_lesson_that_gains_loses_and_corrects_a_test(graded):
@@ -101,46 +103,56 @@ def test_a_lesson_that_gains_loses_and_corrects_a_test(graded):
         gained = json.loads(
             json.dumps(cell_of(notebook, "test_softplus")).replace("test_soft", "big_soft")
         )
+        gained["id"] = "gained"
         gained["source"] = (
             '@check.exercise("softplus")\ndef big():\n    check.returns(softplus, 50.0)'
         )
         notebook["cells"].insert(index_of(notebook, "test_softplus") + 1, gained)
-        del notebook["cells"][index_of(notebook, "test_error_gradient_penalty")]
-        corrected = cell_of(notebook, "test_shifted")
-        corrected["source"] = "".join(corrected["source"]).replace("0.25)", "0.25, expect=0)")
+        lost = notebook["cells"].pop(index_of(notebook, "test_error_gradient_penalty"))
+        cell_of(notebook, "test_error_gradient")["source"] = "".join(lost["source"]).replace(
+            "_penalty", ""
+        )
 
     edit_lesson(graded, edit)
     regrade(graded)
-    assert [grades(graded)[who]["score"] for who in ("ann", "bob")] == ["13.5", "10"]
+    assert [grades(graded)[who]["score"] for who in ("ann", "bob")] == ["14.5", "11"]
     with Gradebook(f"sqlite:///{graded}/gradebook.db", "gradcheck") as gradebook:
         ann = gradebook.find_submission(SAMPLE, "ann")
-        assert (ann.score, ann.max_score) == (13.5, 15)
+        assert (ann.score, ann.max_score) == (14.5, 15)
 
 
-def test_a_manual_mark_on_a_removed_question_is_kept_and_reported(graded):
+def test_a_manual_mark_on_a_removed_question_returns_with_it(graded, sample):
     mark_by_hand(graded)
     edit_lesson(graded, lambda notebook: notebook["cells"].pop(index_of(notebook, ESSAY)))
     assert f"{ESSAY} has left the lesson" in regrade(graded)
-    with contextlib.closing(sqlite3.connect(graded / "gradebook.db")) as db:
-        assert db.execute("SELECT max(manual_score) FROM gradcheck_retired").fetchone() == (1.5,)
+    shutil.copy(sample.folder / "sample.ipynb", graded.parent / "solutions" / SAMPLE)
+    assert "12/12 -> 13.5/14" in regrade(graded)
+    assert "Nearly." in (graded / f"feedback/ann/{SAMPLE}/sample.html").read_text()
 
 
-def test_follow_through_can_be_turned_off(graded):
-    regrade(graded, "in", "--no-follow-through")
+def test_follow_through_stays_off_until_it_is_turned_on(graded):
+    assert "10/14 with 2 pending -> 8/14 with 2 pending (other options)" in regrade(
+        graded, "in", "--no-follow-through"
+    )
+    assert "Marks that changed" not in regrade(graded) + regrade(graded, "in")
     assert exercises(graded, "bob")["row_totals"]["score"] == "0"
+    regrade(graded, "--follow-through")
+    assert exercises(graded, "bob")["row_totals"]["score"] == "2"
 
 
-def test_a_lesson_that_cannot_run_gives_no_zeros(graded):
-    def edit(notebook):
-        notebook["cells"][1]["source"] += ["\nimport a_library_that_is_missing"]
-
-    edit_lesson(graded, edit)
-    failed = gradcheck("grade", "in", cwd=graded.parent, ok=False)
-    assert "2 submissions could not be graded" in failed.stderr
-    assert {row["score"] for row in grades(graded).values()} == {""}
-    edit_lesson(graded, lambda notebook: notebook["cells"][1]["source"].pop())
-    regrade(graded)
-    assert [row["score"] for row in grades(graded).values()] == ["12", "10"]
+def test_a_machine_on_which_the_solution_fails_marks_nobody(graded, sample):
+    """The judge can read this file, but confined code cannot."""
+    before = rows(graded / "grades.csv")
+    (needed := graded.parent / "needed.txt").touch()
+    edit_lesson(
+        graded, lambda nb: nb["cells"][1]["source"].append(f"\nopen({str(needed)!r}).close()")
+    )
+    gradcheck("build", "--no-sandbox", cwd=graded.parent)
+    for cause in ("Permission denied", "No such file"):
+        (line,) = gradcheck("grade", "in", cwd=graded.parent, ok=False).stderr.splitlines()
+        assert cause in line and "needed.txt" in line
+        assert rows(graded / "grades.csv") == before
+        needed.unlink(missing_ok=True)
 
 
 def test_the_gradebook_is_one_that_nbgrader_would_make(graded, tmp_path):
@@ -186,7 +198,7 @@ def start(large, course, out, **options):
 
 
 def wait_until_midway(process, out):
-    while len([*out.glob("autograded/*")]) < 25:
+    while len([*out.glob("handed_in/*")]) < 25:
         assert process.poll() is None
         time.sleep(0.01)
     return psutil.Process(process.pid).children(recursive=True)

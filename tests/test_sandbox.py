@@ -110,6 +110,14 @@ def test_other_files_are_out_of_reach(attempt, tmp_path, statement):
     assert (path.stat(), path.read_text(), [*tmp_path.iterdir()]) == (before, "marks", [path])
 
 
+def test_of_a_folder_on_the_path_only_modules_can_be_read(limited, tmp_path, monkeypatch):
+    for name in ("library_here.py", "notes.txt"):
+        (tmp_path / name).write_text("print('read')")
+    monkeypatch.syspath_prepend(tmp_path)
+    marks = limited("import library_here", f"exec(open({str(tmp_path / 'notes.txt')!r}).read())")
+    assert marks.printed == "read\n"
+
+
 def test_a_secret_among_the_libraries_is_closed(limited):
     secret = Path(pytest.__file__)
     reading = "print(open({!r}).read(3))".format

@@ -11,6 +11,7 @@ from lms_samples import (
     RESAVED,
     SYSTEMS,
     attempt_files,
+    filled_bytes,
     gradebook_bytes,
     write_download,
     write_gradebook,
@@ -58,9 +59,7 @@ def test_from_download_to_filled_gradebook(course, sample, tmp_path, system):
         done = CliRunner().invoke(cli.export, [str(exported), "--out", str(out)])
         assert done.exit_code == 0, done.exception
         blank = "Needs Grading" if system == "blackboard" else ""
-        expected = gradebook_bytes(
-            system, students, grades=["10", "7.5", *[blank] * 3, "0"], **layout
-        )
+        expected = filled_bytes(system, students, grades=["10", "7.5", *[blank] * 3, "0"], **layout)
         assert (out / f"{exported.stem}-{SAMPLE}{exported.suffix}").read_bytes() == expected
         for said in ("waits for a mark", "cut short", "absent"):
             assert said in done.output.lower()

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.build import record, release
@@ -28,21 +29,28 @@ def build(course: Course, names: list[str], sandbox: Sandbox, check: bool) -> It
             )
 
 
-def _build_lesson(source: Source, target: Path, launcher: Launcher, check: bool) -> str:
+def proven(source: Source, launcher: Launcher, afresh: bool = True) -> Source:
+    """Prove the lesson. If `afresh`, that is with a new record, which the result carries."""
     catalogue = read_catalogue(source.folder / CATALOGUE_FILE)
     if strangers := catalogue.keys() - source.solutions.keys():
         raise UserError(f"{source.name}: {CATALOGUE_FILE} names no exercise: {sorted(strangers)}.")
+    if afresh:
+        source = replace(source, record=record.encoded(record.make(source, catalogue, launcher)))
+    if problems := prove(source, catalogue, launcher):
+        raise UserError("\n- ".join([f"{source.name} is not proven:", *problems]))
+    return source
+
+
+def _build_lesson(source: Source, target: Path, launcher: Launcher, check: bool) -> str:
     stale = UserError(f"{target} is out of date. Run `gradcheck build {source.name}`.")
     if check and not record.is_current(source):
         raise stale
-    recorded = record.read(source) if check else record.make(source, catalogue, launcher)
-    if problems := prove(source, catalogue, recorded, launcher):
-        raise UserError("\n- ".join([f"{source.name} is not proven:", *problems]))
+    source = proven(source, launcher, afresh=not check)
     if not check:
-        record.write(source, recorded)
         release.write(source, target)
     elif not release.is_current(source, target):
         raise stale
+    catalogue = read_catalogue(source.folder / CATALOGUE_FILE)
     variants = [variant for listed in catalogue.values() for variant in listed]
     mistakes = sum(bool(variant.advice) for variant in variants)
     return (

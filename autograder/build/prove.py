@@ -1,9 +1,7 @@
 """Proves a lesson's tests, by marking the solution, the blank and every catalogued answer."""
 
-import json
 import textwrap
 from collections.abc import Iterator
-from dataclasses import replace
 
 from autograder.catalogue import Variant
 from autograder.marking import Marker
@@ -18,11 +16,9 @@ _NOT_PLAIN = (
 )
 
 
-def prove(
-    source: Source, catalogue: dict[str, list[Variant]], record: dict, launcher: Launcher
-) -> list[str]:
+def prove(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher) -> list[str]:
     """Return everything that is wrong with the lesson."""
-    marker = Marker(replace(source, record=json.dumps(record).encode()), launcher)
+    marker = Marker(source, launcher)
 
     def mark(answers: dict[str, str], only: str = "") -> Marks:
         return marker.mark(source.answered(answers), follow_through=False, only=only)

@@ -22,7 +22,6 @@ from gradcheck.errors import UserError
 from gradcheck.probes import repair
 from gradcheck.runner.judge import Judge
 from gradcheck.runner.launcher import Launcher
-from gradcheck.runner.lesson import CATALOGUE_FILE
 from gradcheck.runner.plan import Plan
 from gradcheck.runner.process import StudentProcess
 
@@ -96,7 +95,7 @@ def make(source: Source, catalogue: dict[str, list[Variant]], launcher: Launcher
                 "advice": {id: advice[id] for failure in known for id in failure.mistakes},
                 "known": [{"mistakes": one.mistakes, "trace": one.trace} for one in known],
             }
-    header = {"format": answer_key.FORMAT, "lesson": source.name, "made_from": _origin(source)}
+    header = {"format": answer_key.FORMAT, "lesson": source.name, "made_from": source.version}
     rules = {name: one.ruled_out for name, one in source.lesson.exercises.items() if one.ruled_out}
     return header | {"exercises": exercises, "ruled_out": rules, "tests": tests}
 
@@ -134,20 +133,11 @@ def _unambiguous(failures: list[_Failure]) -> list[_Failure]:
     ]
 
 
-def _origin(source: Source) -> str:
-    return source.hash_with((source.folder / CATALOGUE_FILE).read_text("utf-8").encode())
-
-
-def read(source: Source) -> dict:
-    return json.loads(source.record)
-
-
 def is_current(source: Source) -> bool:
-    return read(source).get("made_from") == _origin(source)
+    return json.loads(source.record).get("made_from") == source.version
 
 
-def write(source: Source, record: dict) -> None:
+def encoded(record: dict) -> bytes:
     text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
     # One test to a line keeps diffs readable.
-    text = text.replace('{"expected":', '{\n"expected":') + "\n"
-    (source.folder / answer_key.FILE_NAME).write_bytes(text.encode())
+    return (text.replace('{"expected":', '{\n"expected":') + "\n").encode()

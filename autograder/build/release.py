@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.build.leaks import leaks
 from autograder.source import Source
+from gradcheck.checks.answer_key import FILE_NAME
 from gradcheck.errors import UserError
 from gradcheck.paths import notebook_in
 from gradcheck.runner.lesson import CATALOGUE_FILE
@@ -37,11 +38,14 @@ def _files(source: Source) -> dict[Path, bytes]:
         for name, file in found.items()
         if file.is_file()
         and not any(part.startswith((".", "__")) or part == CATALOGUE_FILE for part in name.parts)
-    } | {Path(path.name): f"{nbformat.writes(notebook)}\n".encode()}
+    } | {Path(path.name): f"{nbformat.writes(notebook)}\n".encode(), Path(FILE_NAME): source.record}
 
 
 def write(source: Source, target: Path) -> None:
-    for name, content in files(source).items():
+    """The record is written only once all has been found fit, since it vouches for the lesson."""
+    released = files(source)
+    (source.folder / FILE_NAME).write_bytes(source.record)
+    for name, content in released.items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).write_bytes(content)
 

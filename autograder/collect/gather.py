@@ -262,7 +262,7 @@ class _Collector:
     ) -> None:
         timestamp = claim.timestamp
         for extra in extras:
-            if extra.name == "timestamp.txt":
+            if extra.name == names.TIMESTAMP_FILE:
                 timestamp = plain.parse_timestamp(self._staging.first_line(extra))
                 if timestamp is None:
                     self.found.warnings.append(f"{extra.origin} does not hold a time and zone.")

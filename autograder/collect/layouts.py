@@ -173,3 +173,16 @@ def _time(
         return datetime(year, month, day, hour, minute, second)
     except (ValueError, OverflowError):
         return None
+
+
+def reply_name(system: str, origin: str, name: str) -> str:
+    """The path under which the LMS takes a file back for whoever handed in `origin`, if it does."""
+    pattern = {"canvas": _CANVAS, "moodle": _MOODLE, "brightspace": _BRIGHTSPACE}.get(system)
+    for part in origin.split("/") if pattern else ():
+        match = pattern and pattern.fullmatch(part)
+        match = match or (_CANVAS_ANONYMOUS.fullmatch(part) if system == "canvas" else None)
+        if match and match["file"]:
+            return part[: match.start("file")] + name
+        if match and system != "canvas":
+            return f"{part}/{name}"
+    return ""

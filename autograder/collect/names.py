@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+TIMESTAMP_FILE, SECRET_FILE = NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 
 _NOTEBOOK = re.compile(r"(.*?)(-checkpoint)?\.ipynb(?:\.ipynb|\.txt|\.json)?", re.I | re.S)
 _DOCUMENT = re.compile(r"(?!(readme|index)\.).+\.(pdf|py|html?|docx?|odt|rar|7z|tar|t?gz)", re.I)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from autograder.collect.model import Collection, Student
 from autograder.collect.names import names_work
+from autograder.wording import some
 from gradcheck.errors import UserError
 
 
@@ -66,8 +67,9 @@ def _check_repeated_names(
             )
         repeated[where].append(student.name)
     for where, people in repeated.items():
-        listed = ", ".join(people[:5]) + (f" and {len(people) - 5} more" if people[5:] else "")
-        collection.warnings.append(f"A name in both {where} was taken as one student: {listed}.")
+        collection.warnings.append(
+            f"A name in both {where} was taken as one student: {some(people)}."
+        )
 
 
 def _check_repeated_files(collection: Collection, sources: dict[Student, list[str]]) -> None:

@@ -2,19 +2,17 @@
 
 import contextlib
 import sqlite3
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 from filelock import FileLock, Timeout
 
+from autograder.gradebook.folder import FILE_NAME
+from autograder.gradebook.migration import migrate_format_1
 from gradcheck.errors import UserError
 
-FILE_NAME = "gradebook.db"
-COURSE_ID = "gradcheck"
-FORMAT = 1
+FORMAT = 2
 
 
 @contextlib.contextmanager
@@ -32,7 +30,7 @@ def open_gradebook(folder: Path, create: bool = False) -> Iterator[sqlite3.Conne
     try:
         with contextlib.closing(sqlite3.connect(path, timeout=60)) as db:
             db.row_factory = sqlite3.Row
-            _prepare(db, path)
+            _prepare(db, folder)
             yield db
     except sqlite3.DatabaseError as error:
         raise UserError(f"{path}: {error}.") from None
@@ -40,34 +38,18 @@ def open_gradebook(folder: Path, create: bool = False) -> Iterator[sqlite3.Conne
         lock.release()
 
 
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
+def _prepare(db: sqlite3.Connection, folder: Path) -> None:
+    """One transaction, so that a command which is killed leaves the older format whole."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     if found > FORMAT:
-        raise UserError(f"{path} was written by a newer gradcheck.")
+        raise UserError(
+            f"{folder / FILE_NAME} was written by a newer gradcheck (format {found}; this one "
+            f"reads up to {FORMAT}). Install that one to open it."
+        )
     if found < FORMAT:
-        schema = Path(__file__).with_name("schema.sql").read_text()
-        db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
-
-
-def new_id() -> str:
-    return uuid.uuid4().hex
-
-
-def row_id(db: sqlite3.Connection, table: str, key: dict[str, Any], **defaults: Any) -> str:
-    """The id of the row with these `key` columns, which is made if need be."""
-    condition = " AND ".join(f"{column} = ?" for column in key)
-    if row := db.execute(f"SELECT id FROM {table} WHERE {condition}", [*key.values()]).fetchone():
-        return row["id"]
-    values = {"id": new_id()} | key | defaults
-    upsert(db, table, values)
-    return values["id"]
-
-
-def upsert(db: sqlite3.Connection, table: str, values: dict[str, Any]) -> None:
-    """Insert a row, or update these columns of the one that it clashes with."""
-    columns, marks = ", ".join(values), ", ".join("?" * len(values))
-    updates = ", ".join(f"{column} = excluded.{column}" for column in values)
-    db.execute(
-        f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}",
-        [*values.values()],
-    )
+        parts = (Path(__file__).with_name(name) for name in ("nbgrader.sql", "facts.sql"))
+        with db:
+            db.executescript("\n".join(["BEGIN IMMEDIATE;", *(p.read_text() for p in parts)]))
+            if found == 1:
+                migrate_format_1(db, folder)
+            db.execute(f"PRAGMA user_version = {FORMAT}")

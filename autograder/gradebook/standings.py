@@ -1,155 +1,211 @@
-"""Reads where each submission stands: automatic and manual marks, and lateness, together."""
+"""Turns the facts into where each student stands. Every output is drawn from this alone."""
 
-import sqlite3
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 
-from autograder.collect import Student
-from autograder.gradebook.deadlines import Deadline, read_deadlines
-from autograder.gradebook.lessons import Item, Outline, stored_outlines
-from autograder.gradebook.submissions import Result
+from autograder.gradebook.attempts import Attempt, in_force
+from autograder.gradebook.counting import Choice, choose, in_order, is_later
+from autograder.gradebook.deadlines import Deadline
+from autograder.gradebook.facts import Extension, Facts, HandIn, Manual, Marking
+from autograder.gradebook.outlines import Outline
+from autograder.gradebook.people import Person
 from autograder.results import Marks
 from autograder.wording import counted
 
-_RESULTS = """
-    SELECT r.*, s.name, s.system, s.lms_id, f.marks, l.version AS current, a.id AS submission,
-        a.extension, a.timestamp, n.id AS notebook, n.late_submission_penalty
-    FROM gradcheck_result r
-    JOIN gradcheck_student s ON s.id = r.student
-    LEFT JOIN gradcheck_file f ON f.student = r.student AND f.digest = r.digest
-    LEFT JOIN gradcheck_lesson l ON l.name = r.lesson
-    LEFT JOIN submitted_assignment a ON a.student_id = r.student
-        AND a.assignment_id = (SELECT id FROM assignment WHERE name = r.lesson)
-    LEFT JOIN submitted_notebook n ON n.assignment_id = a.id
-    ORDER BY r.student, r.lesson
-"""
-_GRADES = """
-    SELECT c.name, coalesce(g.manual_score, g.auto_score) + coalesce(g.extra_credit, 0),
-        g.needs_manual_grade AND g.id IN gradcheck_changed
-    FROM grade g JOIN base_cell c ON c.id = g.cell_id WHERE g.notebook_id = ?
-"""
-_COMMENTS = """
-    SELECT c.name, m.manual_comment FROM comment m JOIN base_cell c ON c.id = m.cell_id
-    WHERE m.notebook_id = ? AND m.manual_comment != ''
-"""
+_NOT_REGRADED = "not graded since the lesson changed: run `gradcheck grade` again"
+
+Files = list[tuple[HandIn, Marking]]
 
 
 @dataclass
 class Standing:
-    """With a `problem` there are no marks. A cell's score is None while it waits for a mark."""
+    """One person's, or one team's, in one lesson. With a `problem` there is no mark.
 
-    student: Student
+    `attempts` are in the order in which they were first seen, and `due` allows for an extension.
+    `labels` name those who get the mark. `retired` was given for cells that the lesson has lost.
+    """
+
+    person: Person
+    lesson: str
     label: str
-    result: Result
-    row: sqlite3.Row
     outline: Outline | None
+    attempts: list[Attempt]
+    choice: Choice
     problem: str = ""
-    marks: Marks = field(default_factory=lambda: Marks({}))
-    scores: dict[str, float | None] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    changed: list[str] = field(default_factory=list)
-    handed_in: datetime | None = None
     deadline: Deadline | None = None
-    days_late: int = 0
-    penalty: float = 0.0
+    due: datetime | None = None
+    members: list[Person] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    retired: list[Manual] = field(default_factory=list)
+
+    @property
+    def counting(self) -> Attempt:
+        return self.choice.attempt
 
     @property
     def status(self) -> str:
-        return "unreadable" if self.problem else "repaired" if self.marks.notes else "graded"
-
-    @property
-    def items(self) -> list[Item]:
-        return self.outline.items if self.outline and not self.problem else []
-
-    @property
-    def raw_score(self) -> float:
-        return sum(filter(None, self.scores.values()))
-
-    @property
-    def score(self) -> float:
-        return max(0.0, self.raw_score - self.penalty)
-
-    @cached_property
-    def pending(self) -> float:
-        cells = (cell for item in self.items for cell in item.points.items())
-        return sum(points for name, points in cells if self.scores.get(name) is None)
-
-    def score_of(self, item: Item) -> float | None:
-        scores = [self.scores.get(name) for name in item.points]
-        return None if None in scores else sum(filter(None, scores))
+        if self.problem:
+            return "unreadable"
+        return "repaired" if self.counting.marks.notes else "graded"
 
     @property
     def flags(self) -> list[str]:
         """What the instructor should look at."""
-        lost = [
-            f"the written answer {name} could not be found"
-            for name, text in self.marks.essays.items()
-            if text is None and self.scores.get(name) is None
+        if self.problem:
+            return [self.problem]
+        attempt, marks = self.counting, self.counting.marks
+        waiting = (name for name, score in attempt.scores.items() if score is None)
+        lacking = {test.library for name in waiting if (test := marks.tests.get(name))}
+        changed = filter(attempt.has_changed, attempt.items)
+        untimed = attempt.late and not attempt.time and self.deadline
+        return [
+            *self.choice.flags,
+            *marks.flags,
+            *(f"some points wait for the library {name}" for name in sorted(lacking - {""})),
+            *(
+                f"the written answer {name} could not be found under its question"
+                for name, text in marks.essays.items()
+                if text is None and attempt.scores.get(name) is None
+            ),
+            *(f"{item.name} has changed since it was marked by hand" for item in changed),
+            *["marked late by the LMS, but with no time, so not penalised"] * bool(untimed),
         ]
-        changed = [f"{name} has changed since it was marked by hand" for name in self.changed]
-        untimed = self.result.late and not self.handed_in and self.deadline and not self.problem
-        late = ["marked late by the LMS, but with no time, so not penalised"] if untimed else []
-        flags = [self.problem, self.result.flag, *self.marks.flags, *lost, *changed, *late]
-        return list(filter(None, flags))
 
     @property
     def lateness(self) -> str:
-        if not self.days_late:
-            return "marked late by the LMS" if self.result.late and not self.deadline else ""
-        days = f"{counted(self.days_late, 'day')} late"
-        return f"{days}: {self.penalty:g} points deducted" if self.penalty else days
+        attempt = self.counting
+        if not attempt.days_late:
+            return "marked late by the LMS" if attempt.late and not self.deadline else ""
+        days = f"{counted(attempt.days_late, 'day')} late"
+        return f"{days}: {attempt.penalty:g} points deducted" if attempt.penalty else days
+
+    @property
+    def timeliness(self) -> str:
+        if not (self.deadline and self.counting.time):
+            return "When these answers first came is not known, so there is no penalty."
+        came = self.deadline.spelled(self.counting.time)
+        return f"These answers first came {came}: {self.lateness or 'on time, with no penalty'}."
 
     @property
     def note(self) -> str:
-        parts = [*self.flags, *self.marks.notes, self.result.remark, self.lateness]
-        return "; ".join(filter(None, parts))
-
-
-def standings(db: sqlite3.Connection) -> Iterator[Standing]:
-    """One at a time, so that memory does not grow with the class."""
-    outlines, deadlines = stored_outlines(db), read_deadlines(db)
-    # Moodle gives one person a new id for each assignment, so namesakes are counted by lesson.
-    pairs = "SELECT name, lesson FROM gradcheck_result JOIN gradcheck_student ON id = student"
-    namesakes = Counter(map(tuple, db.execute(pairs)))
-    for row in db.execute(_RESULTS):
-        result = Result.from_row(row)
-        student = Student(result.student, row["name"], row["system"], row["lms_id"])
-        shared = namesakes[student.name, result.lesson] > 1
-        label = f"{student.name} ({student.id})" if shared else student.name
-        standing = Standing(
-            student, label, result, row, outlines.get(result.lesson), result.problem
+        team = f"handed in by {self.person.name}" if self.members else ""
+        rest = (
+            [] if self.problem else [*self.counting.marks.notes, self.choice.remark, self.lateness]
         )
-        if not result.problem and (result.version != row["current"] or not row["notebook"]):
-            standing.problem = "not graded since the lesson changed: run `gradcheck grade` again"
-        if not standing.problem:
-            _add_marks(db, standing)
-            _add_lateness(standing, deadlines.get(result.lesson))
-        yield standing
+        return "; ".join(filter(None, [*self.flags, *rest, team]))
 
 
-def _add_marks(db: sqlite3.Connection, standing: Standing) -> None:
-    standing.marks = Marks.from_json(standing.row["marks"])
-    notebook = [standing.row["notebook"]]
-    for name, score, changed in db.execute(_GRADES, notebook):
-        standing.scores[name] = score
-        if changed:
-            standing.changed.append(name)
-    standing.comments = dict(map(tuple, db.execute(_COMMENTS, notebook)))
+def standings(facts: Facts, people: Iterable[Person] | None = None) -> Iterator[Standing]:
+    """One at a time, so that memory does not grow with the class."""
+    extensions = {
+        (person.id, extension.lesson): extension.until
+        for extension in facts.extensions
+        if len(found := holders(facts, extension)) == 1
+        for person in found
+    }
+    for person in sorted(facts.people.everyone if people is None else people, key=lambda p: p.id):
+        by_lesson, strays = _files_of(facts, person)
+        for lesson, files in sorted(by_lesson.items()):
+            standing = _standing(facts, person, lesson, files, extensions)
+            _mention_unreadable(standing, strays)
+            strays = [file for file in strays if file[0].id not in standing.choice.set_aside]
+            yield standing
 
 
-def _add_lateness(standing: Standing, deadline: Deadline | None) -> None:
-    """A time with no zone is the LMS's local time, taken to be that of the deadline."""
-    stated = standing.row["stated_time"] or standing.result.handed_in
-    moment = datetime.fromisoformat(stated) if stated else None
-    if moment and not moment.tzinfo:
-        moment = moment.replace(tzinfo=deadline.zone) if deadline else None
-    standing.handed_in, standing.deadline = moment, deadline
-    if not deadline:
-        standing.penalty = standing.row["late_submission_penalty"] or 0.0
-    elif moment and standing.outline:
-        standing.days_late = deadline.days_late(moment, standing.row["extension"])
-        share = standing.days_late * deadline.percent_per_day / 100
-        standing.penalty = round(min(share * standing.outline.max_score, standing.raw_score), 6)
+def standings_concerning(facts: Facts, people: list[Person], lesson: str | None) -> list[Standing]:
+    """Their own and their teams', in one lesson or in all."""
+    ids = {person.id for person in people}
+    of = facts.people.of
+    teams = {team for (_, team), own in facts.teams.items() if ids & {of[one].id for one in own}}
+    return [
+        standing
+        for standing in standings(facts, {of[id] for id in ids | teams})
+        if lesson in (None, standing.lesson)
+        and ids & {one.id for one in (standing.person, *standing.members)}
+    ]
+
+
+def holders(facts: Facts, extension: Extension) -> list[Person]:
+    """Whom an extension may be for, among those who have work in. It holds if that is one."""
+    people, lesson = facts.people, extension.lesson
+    in_teams = {a for (of, _), members in facts.teams.items() if of == lesson for a in members}
+
+    def has_work(person: Person) -> bool:
+        return lesson in person.lessons or any(a.id in in_teams for a in person.accounts)
+
+    if extension.account:
+        return [person for person in [people.of[extension.account]] if has_work(person)]
+    return [person for person in people.find(extension.who) if has_work(person)]
+
+
+def _files_of(facts: Facts, person: Person) -> tuple[dict[str, Files], Files]:
+    """A file that names no lesson has its own row, unless a lesson came with it or after it."""
+    by_lesson = defaultdict(list)
+    hand_ins = [one for account in person.accounts for one in facts.hand_ins.get(account.id, ())]
+    for hand_in in sorted(hand_ins, key=lambda one: one.id):
+        for marking in facts.markings_of(hand_in.digest):
+            by_lesson[marking.lesson].append((hand_in, marking))
+    runs = (one.run for files in by_lesson.values() for one, its in files if not its.problem)
+    last_run = max(runs, default=-1)
+    nameless = by_lesson.pop("", [])
+    if alone := [(one, its) for one, its in nameless if one.run > last_run or its.retry]:
+        by_lesson[""] = alone
+    return by_lesson, [file for file in nameless if file not in alone]
+
+
+def _standing(
+    facts: Facts, person: Person, lesson: str, files: Files, extensions: dict[tuple, datetime]
+) -> Standing:
+    outline, deadline = facts.outlines.get(lesson), facts.deadlines.get(lesson)
+    attempts = [
+        Attempt(one, its, Marks({}) if its.problem else facts.marks(its), outline)
+        for one, its in files
+    ]
+    accounts = (m for a in person.accounts for m in facts.teams.get((lesson, a.id), ()))
+    members = list(dict.fromkeys(facts.people.of[account] for account in accounts))
+    own = [extensions.get((one.id, lesson)) for one in (person, *members)]
+    due = max(map(deadline.placed, filter(None, [deadline.clock, *own]))) if deadline else None
+    manual = facts.manual.get((person.id, lesson), [])
+    readable = in_order([one for one in attempts if not one.marking.problem], deadline)
+    by_id = {attempt.hand_in.id: attempt for attempt in readable}
+    for position, attempt in enumerate(readable):
+        attempt.take_manual(manual, by_id)
+        attempt.take_time(readable[:position], deadline, due)
+        if not deadline:
+            attempt.penalty = facts.stock_penalties.get((person.id, lesson), 0.0)
+    chosen = facts.choices.get((person.id, lesson))
+    choice = choose(readable, chosen, deadline) if readable else Choice(attempts[-1])
+    label = facts.people.label(person, lesson)
+    standing = Standing(
+        person, lesson, label, outline, attempts, choice, "", deadline, due, members
+    )
+    standing.labels = [facts.people.label(member, lesson) for member in members] or [label]
+    standing.problem = _problem(facts, standing)
+    if outline:
+        standing.retired = [
+            m
+            for m in in_force(manual).values()
+            if m.cell not in outline.item_of and m.kind != "doubt"
+        ]
+    _mention_unreadable(standing, [file for file in files if file[1].problem])
+    return standing
+
+
+def _problem(facts: Facts, standing: Standing) -> str:
+    """A file that the grader failed on might be the one that counts, so then none does."""
+    markings = [attempt.marking for attempt in standing.attempts]
+    fault = next((one.problem for one in markings if one.problem and one.retry), "")
+    own = standing.counting.marking
+    return fault or own.problem or ("" if facts.is_current(own) else _NOT_REGRADED)
+
+
+def _mention_unreadable(standing: Standing, files: Files) -> None:
+    counting = standing.counting.hand_in
+    for hand_in, marking in files:
+        if hand_in is counting or not (marking.lesson or hand_in.run == counting.run):
+            continue
+        standing.choice.set_aside[hand_in.id] = marking.problem
+        if hand_in.run >= counting.run and not is_later(counting, hand_in, standing.deadline):
+            standing.choice.flags.append(f"{hand_in.origin} was not graded: {marking.problem}")

@@ -1,22 +1,29 @@
 """The whole of `gradcheck grade`, from paths to a summary."""
 
 import contextlib
+import json
 import shutil
+import sqlite3
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from autograder.collect import Collection, collect
 from autograder.course import Course
 from autograder.gradebook.database import open_gradebook
-from autograder.grading.folders import CourseFolder
+from autograder.gradebook.facts import Facts
+from autograder.gradebook.outlines import Outline
+from autograder.gradebook.rosters import apply_roster, lesson_of_roster
+from autograder.gradebook.rows import set_setting
 from autograder.grading.job import Rules
 from autograder.grading.pool import LocalPool, Pool
+from autograder.grading.rules import course_of, remembered_options, rules_for
 from autograder.grading.run import Run
+from autograder.lms.roster import TABLE_SUFFIXES, read_roster
+from autograder.reports.formgrader import add_source
 from autograder.reports.publish import publish
 from autograder.reports.summary import summary_lines
 from autograder.sandbox.launcher import Sandbox
-from autograder.source import Source
 from autograder.wording import counted
 from gradcheck.errors import GraderFault, UserError
 
@@ -24,37 +31,65 @@ from gradcheck.errors import GraderFault, UserError
 def grade(
     paths: list[Path],
     out: Path,
-    sandbox: Sandbox,
-    follow_through: bool = True,
+    options: dict[str, Any],
+    confined: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
+    course_root: Path | None = None,
 ) -> Iterator[str]:
-    """Yield the lines of the closing summary."""
+    """Yield the lines of the closing summary. `options` are those that can change a mark."""
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]}: no such file or folder.")
-    course = Course.here()
-    sources = {folder.name: Source.read(folder) for folder in course.folders()}
-    secrets = tuple(path.resolve() for path in (course.solutions, course.notebooks, out, *paths))
-    rules = Rules(sources, replace(sandbox, secrets=secrets), follow_through)
-    with open_gradebook(out, create=bool(paths)) as db, _staging(out) as staging:
-        found = collect(paths, staging, [out], list(sources)) if paths else Collection()
-        with contextlib.closing(_pool(rules, jobs, scheduler)) as pool:
-            tally = Run(db, CourseFolder(out, found.uploads), rules).grade(found.uploads, pool)
-        if paths:
+    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()]
+    rosters = [read_roster(path) for path in tables]
+    work = [path for path in paths if path not in tables]
+    with open_gradebook(out, create=bool(work)) as db, _staging(out) as staging:
+        course = course_of(db, out, course_root)
+        secrets = tuple(
+            path.resolve() for path in (course.solutions, course.notebooks, out, *paths)
+        )
+        rules = rules_for(db, course, Sandbox(secrets=secrets, enabled=confined), options)
+        found = collect(work, staging, [out], list(rules.sources)) if work else Collection()
+        if work:
             with db:
-                db.execute("DELETE FROM gradcheck_unused")
-                unused = sorted([*found.unused, *tally.unused])
-                db.executemany("INSERT INTO gradcheck_unused VALUES (?, ?)", unused)
+                db.execute("DELETE FROM gradcheck_given")
+                db.executemany("INSERT INTO gradcheck_given VALUES (?, ?, NULL)", found.unused)
+        with contextlib.closing(_pool(rules, jobs, scheduler)) as pool:
+            tally = Run(db, out, rules, pool).grade(found.uploads)
+        _adopt_rules(db, out, rules, options)
+        said = [f"Warning: {warning}" for warning in found.warnings]
+        for roster in rosters:
+            said += apply_roster(db, roster, lesson_of_roster(db, roster))
         report = publish(db, out)
     systems = " and ".join(sorted(map(str.title, found.layouts - {"folder"})))
     layouts = f" from {systems}" if systems else ""
     yield f"Marked {counted(tally.marked, 'submission')}{layouts}; {tally.unchanged} unchanged."
-    yield from (f"Warning: {warning}" for warning in found.warnings)
+    if course != Course.here():
+        yield f"{out} belongs to the course in {course.solutions.parent}, so that one was used."
+    yield from said
     yield from summary_lines(report, out)
     if tally.faults:
         raise GraderFault(
             f"{counted(tally.faults, 'submission')} could not be graded. Run this again."
         )
+    if work and not tally.lessons - {""}:
+        raise UserError(
+            f"None of these files is a lesson of the course in {course.solutions.parent}."
+        )
+
+
+def _adopt_rules(db: sqlite3.Connection, out: Path, rules: Rules, options: dict[str, Any]) -> None:
+    """Only now that all is marked do the new marks count, so a run that dies changes none."""
+    facts = Facts(db)
+    marked = {(m.lesson, m.version) for own in facts.markings.values() for m in own}
+    with db:
+        set_setting(db, "options", json.dumps(remembered_options(db) | options, sort_keys=True))
+        for name, version in rules.versions.items():
+            stored = facts.outlines.get(name)
+            is_changed = not stored or stored.version != version
+            if is_changed and (name, version) in marked and name not in rules.refusals:
+                add_source(out, rules.sources[name])
+                Outline.of(rules.sources[name], version).store(db)
 
 
 def _pool(rules: Rules, jobs: int | None, scheduler: str | None) -> Pool:

@@ -13,26 +13,33 @@ from gradcheck import paths
 @cache
 def grader_version() -> str:
     """A hash of the grader's code, so that any change to it has stored results redone."""
-    packages = (paths.PACKAGE, Path(__file__).parents[1])
-    files = sorted(file for package in packages for file in package.rglob("*.py"))
-    code = (file.read_bytes() for file in files if "bundled" not in file.parts[-4:])
-    return hashlib.sha256(b"\0".join(code)).hexdigest()[:16]
+    files = (
+        file
+        for package in (paths.PACKAGE, Path(__file__).parents[1])
+        for file in sorted(package.rglob("*.py"))
+        if not file.is_relative_to(package / "bundled")
+    )
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Rules:
-    """All that a worker needs. It refers to no file of the course."""
+    """All that a worker needs. It refers to no file of the course.
+
+    `refusals` say, by lesson, why one must not be used as it now stands.
+    """
 
     sources: dict[str, Source]
     sandbox: Sandbox
     follow_through: bool = True
+    refusals: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        """For each lesson, a hash of everything besides the notebook that decides its marks."""
-        settings = repr((grader_version(), self.follow_through, self.sandbox.limits)).encode()
+        """For each lesson, a hash each of itself, the grader and the options."""
+        options = hashlib.sha256(repr((self.follow_through, self.sandbox.limits)).encode())
         return {
-            name: source.hash_with(source.record + settings)
+            name: f"{source.version} {grader_version()} {options.hexdigest()[:8]}"
             for name, source in self.sources.items()
         }
 
@@ -48,13 +55,16 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`marks` is JSON. With a `problem` there are none; a `fault` is ours, not the student's."""
+    """`marks` is JSON. With a `problem` there are none; a `fault` is ours, not the student's.
+
+    It `waits` if some points need a library that was not there.
+    """
 
     lesson: str = ""
-    score: float = 0.0
     marks: str = ""
     problem: str = ""
     fault: bool = False
+    waits: bool = False
 
     @classmethod
     def of_fault(cls, cause: str, lesson: str = "") -> "Outcome":

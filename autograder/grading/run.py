@@ -1,26 +1,25 @@
-"""One run of the grader: decide what needs marking, have it marked, and record the results."""
+"""One run of the grader: decide what needs marking, have it marked, and record what happened."""
 
-import hashlib
+import json
 import sqlite3
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from autograder.collect import Student, Upload
-from autograder.gradebook import lessons, submissions
-from autograder.gradebook.database import upsert
-from autograder.gradebook.submissions import Result
-from autograder.grading.folders import CourseFolder
+from autograder.collect.names import SECRET_FILE
+from autograder.gradebook.facts import Facts, HandIn
+from autograder.gradebook.rows import insert, record_account
+from autograder.gradebook.store import Store, digest_of
 from autograder.grading.job import Job, Outcome, Rules
-from autograder.grading.pool import Pool
-from autograder.grading.versions import Candidate, Choice, choose, unreadable_too
-from autograder.results import Marks
+from autograder.grading.pool import Pending, Pool
+from gradcheck.runner.recognition import NOT_A_LESSON
 
 # How many students may wait behind a slow one, and how long results wait for their commit.
 _WINDOW, _COMMIT_SECONDS = 256, 1.0
@@ -28,174 +27,178 @@ _WINDOW, _COMMIT_SECONDS = 256, 1.0
 
 @dataclass
 class Tally:
+    """`lessons` are those that the run's own files turned out to be."""
+
     marked: int = 0
     unchanged: int = 0
     faults: int = 0
-    unused: list[tuple[str, str]] = field(default_factory=list)
+    lessons: set[str] = field(default_factory=set)
+
+
+@dataclass
+class File:
+    """What is known of one file's content. `pending` is set until it has been recorded."""
+
+    digest: str
+    outcomes: list[Outcome] = field(default_factory=list)
+    pending: Pending | None = None
+    is_fresh: bool = False
 
 
 class Run:
     """Files are written before the commit that refers to them, so a run can die at any point."""
 
-    def __init__(self, db: sqlite3.Connection, folder: CourseFolder, rules: Rules) -> None:
-        self.db, self.folder, self.rules = db, folder, rules
+    def __init__(self, db: sqlite3.Connection, out: Path, rules: Rules, pool: Pool) -> None:
+        self.db, self.rules, self.pool = db, rules, pool
+        self.facts, self.store = Facts(db), Store(out)
         self.tally = Tally()
-        self._ids: dict[str, lessons.LessonIds] = {}
+        self._submitted = (out / "submitted").resolve()
+        self._seen = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
+        self._number = db.execute("SELECT 1 + max(run) FROM gradcheck_handin").fetchone()[0] or 1
+        self._files: dict[str, File] = {}
         self._writes: list[Callable[[], object]] = []
         self._committed = time.monotonic()
 
-    def grade(self, uploads: list[Upload], pool: Pool) -> Tally:
+    def grade(self, uploads: list[Upload]) -> Tally:
+        """Everybody in the folder ends up marked by the same rules, whichever files are given."""
+        earlier = [one for own in self.facts.hand_ins.values() for one in own]
         by_student: dict[Student, list[Upload]] = defaultdict(list)
         for upload in uploads:
             by_student[upload.student].append(upload)
-        known = {student.id for student in by_student}
-        by_student |= {student: [] for student in self._outdated() if student.id not in known}
-        waiting: deque[tuple[Student, list[Candidate]]] = deque()
-        with tqdm(total=len(by_student), unit=" students", disable=None, leave=False) as progress:
-            for count, (student, own) in enumerate(by_student.items(), 1):
-                waiting.append((student, self._start(student, own, pool)))
-                while len(waiting) > (_WINDOW if count < len(by_student) else 0):
-                    self._finish(*waiting.popleft())
-                    progress.update()
+        outdated = [one for one in earlier if self._is_outdated(one.digest)]
+        starts = [partial(self._start_uploads, *pair) for pair in by_student.items()]
+        starts += [partial(self._start_again, hand_in) for hand_in in outdated]
+        for finish in tqdm(_ahead(starts), total=len(starts), disable=None, leave=False):
+            finish()
+            if time.monotonic() - self._committed > _COMMIT_SECONDS:
+                self._commit()
         self._commit()
         return self.tally
 
-    def _outdated(self) -> list[Student]:
-        """Everybody in a folder is marked by the same rules, whichever files this run was given."""
-        rows = self.db.execute(
-            """SELECT id, name, system, lms_id, lesson, version FROM gradcheck_student
-            JOIN gradcheck_result ON student = id WHERE copy != ''"""
-        )
+    def _is_outdated(self, digest: str) -> bool:
         versions = self.rules.versions
-        return [Student(*row[:4]) for row in rows if versions.get(row[4], row[5]) != row[5]]
+        markings = self.facts.markings.get(digest, [])
+        latest = {one.lesson: one for one in markings}.values()
+        stale = [one for one in latest if one.version != versions.get(one.lesson, one.version)]
+        retry = any(one.retry for one in latest if one.lesson or one is markings[-1])
+        return bool(stale or retry) and self.store.notebook(digest).exists()
 
-    def _start(self, student: Student, uploads: list[Upload], pool: Pool) -> list[Candidate]:
-        candidates = [Candidate(upload, _digest(upload)) for upload in uploads]
-        for result in self._results(student).values():
-            if result.copy and result.lesson in self.rules.sources:
-                upload = _as_upload(student, result, self.folder.root)
-                # The copy is what would be marked again, so it decides the digest then.
-                current = result.version == self.rules.versions[result.lesson]
-                candidates.append(
-                    Candidate(upload, result.digest if current else _digest(upload), result)
-                )
-        started: dict[str, Candidate] = {}
-        for candidate in candidates:
-            if twin := started.get(candidate.digest):
-                candidate.pending, candidate.outcome = twin.pending, twin.outcome
-            elif known := self._known(candidate):
-                candidate.outcome = known
-            else:
-                upload = candidate.upload
-                files = {name: path.read_bytes() for name, path in upload.files.items()}
-                candidate.pending = pool.submit(Job(Path(upload.origin).name, upload.path, files))
-            if candidate.digest:
-                started[candidate.digest] = candidate
-        return candidates
-
-    def _known(self, candidate: Candidate) -> Outcome | None:
-        upload = candidate.upload
-        if upload.problem:
-            return Outcome(problem=upload.problem)
-        if not candidate.digest:
-            lesson = candidate.earlier.lesson if candidate.earlier else ""
-            return Outcome(lesson, problem=f"{upload.path} cannot be opened")
-        row = self.db.execute(
-            "SELECT lesson, score, marks, version FROM gradcheck_file WHERE student=? AND digest=?",
-            [upload.student.id, candidate.digest],
-        ).fetchone()
-        current = row and row["version"] == self.rules.versions.get(row["lesson"])
-        return Outcome(*row[:3]) if current else None
-
-    def _results(self, student: Student) -> dict[str, Result]:
-        rows = self.db.execute("SELECT * FROM gradcheck_result WHERE student = ?", [student.id])
-        return {row["lesson"]: Result.from_row(row) for row in rows}
-
-    def _finish(self, student: Student, candidates: list[Candidate]) -> None:
-        by_lesson: dict[str, list[Candidate]] = defaultdict(list)
-        for candidate in candidates:
-            self._await(candidate)
-            by_lesson[candidate.outcome.lesson].append(candidate)
-        choices = {lesson: choose(own) for lesson, own in by_lesson.items()}
-        graded = [c for c in choices.values() if not (c.chosen.outcome.problem or c.chosen.earlier)]
-        if graded and "" in choices and not choices[""].chosen.outcome.fault:
-            # A stray file beside a lesson is worth a look, but is no submission of its own.
-            stray, first = choices.pop("").chosen, graded[0]
-            flag = first.flag or unreadable_too(stray)
-            choices[first.chosen.outcome.lesson] = replace(first, flag=flag)
-        stored = self._results(student)
-        self._later(submissions.record_student, student)
-        if graded and "" in stored and "" not in choices:
-            self._later(_forget_unreadable, student)
-        for lesson, choice in choices.items():
-            self._record(choice, stored.get(lesson))
-        self._list_unused(candidates, [choice.chosen for choice in choices.values()])
-        if time.monotonic() - self._committed > _COMMIT_SECONDS:
-            self._commit()
-
-    def _await(self, candidate: Candidate) -> None:
-        if not candidate.pending:
-            return
-        outcome = candidate.outcome = candidate.pending.result()[0]
-        if candidate.earlier and outcome.fault:
-            candidate.outcome = replace(outcome, lesson=candidate.earlier.lesson)
-        if outcome.marks:
-            row = {"student": candidate.upload.student.id, "digest": candidate.digest}
-            row |= {"lesson": outcome.lesson, "version": self.rules.versions[outcome.lesson]}
-            self._later(
-                upsert, "gradcheck_file", row | {"score": outcome.score, "marks": outcome.marks}
-            )
-
-    def _record(self, choice: Choice, stored: Result | None) -> None:
-        upload, outcome, digest = choice.chosen.upload, choice.chosen.outcome, choice.chosen.digest
-        result = Result(upload.student.id, outcome.lesson, upload.origin)
-        if outcome.problem:
-            self.tally.faults += outcome.fault
-            # An earlier copy stays on record, to be tried again by the next run.
-            kept = replace(stored, version="") if stored and stored.copy else result
-            self._later(submissions.record_result, replace(kept, problem=outcome.problem))
-            return
-        source, version = self.rules.sources[outcome.lesson], self.rules.versions[outcome.lesson]
-        same = stored and (stored.digest, stored.version) == (digest, version)
-        unchanged = same and self.folder.autograded_path(source, result.student).exists()
-        in_folder = choice.chosen.earlier or (stored if unchanged else None)
-        result = replace(
-            result,
-            digest=digest,
-            version=version,
-            copy=in_folder.copy if in_folder else self.folder.keep_copy(source, upload, digest),
-            handed_in=upload.timestamp.isoformat() if upload.timestamp else None,
-            attempt=upload.attempt,
-            late=upload.late,
-            remark=choice.remark,
-            flag=choice.flag,
+    def _start_again(self, hand_in: HandIn) -> Callable[[], None]:
+        digest = hand_in.digest
+        if digest in self._files:
+            return lambda: None
+        file = self._submit(
+            digest, hand_in.origin, self.store.notebook(digest), self.store.files(digest)
         )
-        if result != stored:
-            self._later(submissions.record_result, result)
-        if unchanged and stored and stored.handed_in == result.handed_in:
-            self.tally.unchanged += not choice.chosen.earlier
-            return
-        marks = Marks.from_json(outcome.marks)
-        self.folder.write_autograded(source, upload, marks)
-        self._later(submissions.record_marks, self._lesson_ids(outcome.lesson), result, marks)
-        self.tally.marked += 1
+        return partial(self._await, file)
 
-    def _lesson_ids(self, lesson: str) -> lessons.LessonIds:
-        if lesson not in self._ids:
-            source = self.rules.sources[lesson]
-            self.folder.add_lesson(source)
-            with self.db:
-                self._ids[lesson] = lessons.register(self.db, source, self.rules.versions[lesson])
-        return self._ids[lesson]
+    def _start_uploads(self, student: Student, uploads: list[Upload]) -> Callable[[], None]:
+        return partial(self._record, student, [(one, self._start(one)) for one in uploads])
 
-    def _list_unused(self, candidates: list[Candidate], chosen: list[Candidate]) -> None:
-        for candidate in candidates:
-            if not candidate.earlier and not any(candidate is one for one in chosen):
-                reason = candidate.outcome.problem or "another version counts"
-                self.tally.unused.append((candidate.upload.origin, reason))
+    def _start(self, upload: Upload) -> File:
+        try:
+            problem = upload.problem
+            digest = f"unread {upload.origin}" if problem else digest_of(upload.path, upload.files)
+        except OSError as error:
+            problem, digest = f"it cannot be opened ({error.strerror})", f"unread {upload.origin}"
+        if problem:
+            return File(digest, [Outcome(problem=problem)], is_fresh=True)
+        if digest in self._files:
+            return self._files[digest]
+        latest = {one.lesson: one for one in self.facts.markings.get(digest, []) if one.lesson}
+        versions = self.rules.versions
+        if latest and not any(
+            one.problem or one.retry or one.version != versions.get(lesson)
+            for lesson, one in latest.items()
+        ):
+            return File(digest, [Outcome(lesson) for lesson in latest])
+        return self._submit(digest, upload.origin, upload.path, upload.files)
 
-    def _later(self, write: Callable[..., object], *arguments: object) -> None:
-        self._writes.append(partial(write, self.db, *arguments))
+    def _submit(self, digest: str, origin: str, notebook: Path, files: dict[str, Path]) -> File:
+        beside = {name: path.read_bytes() for name, path in files.items()}
+        pending = self.pool.submit(Job(Path(origin).name, notebook, beside))
+        file = self._files[digest] = File(digest, pending=pending, is_fresh=True)
+        return file
+
+    def _await(self, file: File) -> None:
+        if file.pending:
+            file.outcomes, file.pending = file.pending.result(), None
+        for outcome in file.outcomes if file.is_fresh else ():
+            self._later(
+                "marking",
+                digest=file.digest,
+                lesson=outcome.lesson,
+                version=self.rules.versions.get(outcome.lesson, ""),
+                problem=outcome.problem,
+                retry=outcome.fault or outcome.waits,
+                marks=outcome.marks,
+            )
+            self.tally.marked += bool(outcome.marks)
+            self.tally.faults += outcome.fault
+        # The marks themselves are dropped, so that memory does not grow with the class.
+        file.outcomes = [replace(outcome, marks="") for outcome in file.outcomes]
+        file.is_fresh = False
+
+    def _record(self, student: Student, files: list[tuple[Upload, File]]) -> None:
+        lessons: dict[tuple, set[str]] = defaultdict(set)
+        known = {one.digest for one in self.facts.hand_ins.get(student.id, ())}
+        for upload, file in files:
+            is_new = file.digest not in known or file.digest in self._files
+            was_marked = file.is_fresh
+            self._await(file)
+            marked = {outcome.lesson for outcome in file.outcomes if not outcome.problem}
+            lessons[_parcel(upload)] |= marked
+            self.tally.marked += len(marked) * (is_new and not was_marked)
+            self.tally.unchanged += len(marked) * (not is_new)
+            self.tally.lessons |= {o.lesson for o in file.outcomes if o.problem != NOT_A_LESSON}
+            if marked or any(outcome.fault for outcome in file.outcomes):
+                self.store.keep(file.digest, upload.path, upload.files)
+        self._writes.append(partial(record_account, self.db, student))
+        for upload, file in files:
+            in_company = len(lessons[_parcel(upload)]) > 1
+            self._writes.append(partial(self._write_hand_in, upload, file.digest, in_company))
+
+    def _write_hand_in(self, upload: Upload, digest: str, in_company: bool) -> None:
+        in_place = upload.path.is_relative_to(self._submitted)
+        extras = {path.name: path.read_text(errors="replace")[:1000] for path in upload.extras}
+        same = [
+            one for one in self.facts.hand_ins.get(upload.student.id, ()) if one.digest == digest
+        ]
+        known = [
+            one.id
+            for one in same
+            if (one.own_time, one.attempt, one.late)
+            == (upload.timestamp, upload.attempt, upload.late)
+            and (in_company or not one.in_company)
+        ]
+        if in_place and SECRET_FILE not in extras:
+            # It may be the copy that we put there for Formgrader, under the person's first id.
+            person = self.facts.people.of.get(upload.student.id)
+            own = (self.facts.hand_ins.get(a.id, ()) for a in (person.accounts if person else ()))
+            known = known or [one.id for files in own for one in files if one.digest == digest]
+        id = (
+            known[-1]
+            if known
+            else insert(
+                self.db,
+                "gradcheck_handin",
+                account=upload.student.id,
+                digest=digest,
+                origin=upload.origin,
+                run=self._number,
+                seen=self._seen,
+                time=upload.timestamp and upload.timestamp.isoformat(),
+                attempt=upload.attempt,
+                late=upload.late,
+                in_company=in_company,
+                in_place=in_place,
+                extras=json.dumps(extras),
+            )
+        )
+        insert(self.db, "gradcheck_given", origin=upload.origin, reason="", handin=id)
+
+    def _later(self, table: str, **values: object) -> None:
+        self._writes.append(partial(insert, self.db, f"gradcheck_{table}", **values))
 
     def _commit(self) -> None:
         """One short transaction, so that Formgrader can save marks during a run."""
@@ -205,21 +208,15 @@ class Run:
         self._writes, self._committed = [], time.monotonic()
 
 
-def _digest(upload: Upload) -> str:
-    """Empty if the file cannot be read."""
-    if upload.problem:
-        return ""
-    try:
-        with upload.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    except OSError:
-        return ""
+def _ahead(starts: Sequence[Callable[[], Callable[[], None]]]) -> Iterator[Callable[[], None]]:
+    """Start each piece of work a window's length before it is to be finished."""
+    waiting: deque[Callable[[], None]] = deque()
+    for start in starts:
+        waiting.append(start())
+        if len(waiting) > _WINDOW:
+            yield waiting.popleft()
+    yield from waiting
 
 
-def _as_upload(student: Student, result: Result, root: Path) -> Upload:
-    moment = datetime.fromisoformat(result.handed_in) if result.handed_in else None
-    return Upload(student, result.origin, root / result.copy, moment, result.attempt, result.late)
-
-
-def _forget_unreadable(db: sqlite3.Connection, student: Student) -> None:
-    db.execute("DELETE FROM gradcheck_result WHERE student = ? AND lesson = ''", [student.id])
+def _parcel(upload: Upload) -> tuple:
+    return upload.origin.partition("/")[0], upload.timestamp

@@ -25,7 +25,11 @@ class Grader:
 
     def grade(self, job: Job) -> list[Outcome]:
         """An outcome for each lesson in the notebook."""
-        lessons = [source.lesson for source in self.rules.sources.values()]
+        # A lesson that is refused may have no student's version.
+        lessons = [
+            source.authored if name in self.rules.refusals else source.lesson
+            for name, source in self.rules.sources.items()
+        ]
         content = _read(job.content) if isinstance(job.content, Path) else job.content
         try:
             parts = split_lessons(read_cells(content), lessons)
@@ -34,6 +38,8 @@ class Grader:
         return [self._grade(lesson, cells, job) for lesson, cells in parts.items()]
 
     def _grade(self, lesson: str, cells: list[Cell], job: Job) -> Outcome:
+        if lesson in self.rules.refusals:
+            raise UserError(self.rules.refusals[lesson])
         try:
             if lesson not in self.markers:
                 self.markers[lesson] = Marker.proven(self.rules.sources[lesson], self.launcher)
@@ -45,7 +51,7 @@ class Grader:
         except Exception as error:
             cause = str(error) if isinstance(error, GraderFault) else _summary(error)
             return Outcome.of_fault(cause, lesson)
-        return Outcome(lesson, marks.score, marks.to_json())
+        return Outcome(lesson, marks.to_json(), waits=bool(marks.libraries))
 
 
 def _read(path: Path) -> bytes:

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.collect import Student
+from autograder.collect.spelling import fold
+from autograder.files import write_file
 from autograder.lms.matching import Directory
 from autograder.lms.systems import Column, Gradebook, Person, recognise
-from autograder.lms.table import Table, fold, number, read_table
+from autograder.lms.table import Table, number, read_table
 from gradcheck.errors import UserError
 
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "n/a"}
@@ -22,11 +24,16 @@ _NO_MATCH_HINTS = {
 
 @dataclass(frozen=True)
 class Mark:
-    """`fraction` of the maximum, or None to leave the cell alone for the given `reason`."""
+    """`fraction` of the maximum, or None to leave the cell alone for the given `reason`.
+
+    `accounts` are all that the student is known by, and `comment` is for a column of feedback.
+    """
 
     student: Student
     fraction: float | None
     reason: str = ""
+    accounts: tuple[Student, ...] = ()
+    comment: str = ""
 
 
 @dataclass
@@ -50,8 +57,17 @@ class FillReport:
     warnings: list[str] = field(default_factory=list)
 
 
+def read_gradebook(source: Path) -> Gradebook:
+    table = read_table(source)
+    try:
+        return recognise(table)
+    except UserError as error:
+        raise UserError(f"{source}: {error}") from error
+
+
 def fill_gradebook(
     source: Path,
+    gradebook: Gradebook,
     target: Path,
     marks: Sequence[Mark],
     *,
@@ -60,26 +76,21 @@ def fill_gradebook(
     maximum: float | None = None,
     default_maximum: float,
 ) -> FillReport:
-    """Copy `source` to `target` with the marks filled in, and nothing else changed.
+    """Copy `source` to `target` with the marks filled in, and no other cell changed.
 
     Marks are out of `maximum`, or else the column's own maximum, or else `default_maximum`.
     """
-    table = read_table(source)
+    table = gradebook.table
     if target.exists() and target.samefile(source):
         raise UserError(f"{target} is the exported gradebook itself. Write to another file.")
     try:
-        table, gradebook = recognise(table)
         chosen = _choose_column(gradebook, lesson, column)
         out_of, warnings = _choose_maximum(chosen, maximum, default_maximum)
     except UserError as error:
         raise UserError(f"{source}: {error}") from error
-    if column is None and gradebook.system != "moodle" and not _named_after(lesson, [chosen]):
-        warnings.append(
-            f"{chosen.title!r} is the only grade column. Check that it is for {lesson}."
-        )
     report = FillReport(gradebook.system, chosen.header, out_of, warnings=warnings)
     decimal_mark = _decimal_mark(table, gradebook, chosen)
-    values = []
+    values: dict[int, dict[int, str]] = defaultdict(dict)
     for mark, person in _pair(marks, gradebook, report):
         before = person.row[chosen.index]
         if fold(before) in _EXCUSED:
@@ -90,10 +101,13 @@ def fill_gradebook(
             points = f"{max(0.0, mark.fraction * out_of):.2f}".rstrip("0").rstrip(".")
             report.filled.append(mark.student)
             if number(before) != float(points):
-                values.append((person.row, points.replace(".", decimal_mark)))
+                values[person.row.start][chosen.index] = points.replace(".", decimal_mark)
                 if number(before) is not None:
                     report.replaced.append((mark.student, before))
-    _write(target, table.with_cells(chosen.index, values))
+            if gradebook.comments is not None and _is_ours(person.row[gradebook.comments]):
+                values[person.row.start][gradebook.comments] = table.encodable(mark.comment)
+    keep = sorted({*gradebook.identity, chosen.index}) if gradebook.identity else []
+    write_file(target, table.rewritten([*gradebook.rows], values, keep))
     return report
 
 
@@ -102,7 +116,7 @@ def _pair(
 ) -> list[tuple[Mark, Person]]:
     """The marks that have one row each, to themselves. The rest go into the report."""
     directory = Directory(gradebook)
-    candidates = [directory.candidates(mark.student) for mark in marks]
+    candidates = [directory.candidates(mark.accounts or [mark.student]) for mark in marks]
     claimed = Counter(min(rows) for rows in candidates if len(rows) == 1)
     pairs = []
     for mark, rows in zip(marks, candidates, strict=True):
@@ -128,7 +142,8 @@ def _choose_column(gradebook: Gradebook, lesson: str, wanted: str | None) -> Col
         found = [c for c in columns if fold(c.header) == fold(wanted)]
         found = found or [c for c in columns if fold(c.title) == fold(wanted)]
     else:
-        found = columns if len(columns) == 1 else _named_after(lesson, columns)
+        found = columns if gradebook.system == "moodle" else _named_after(lesson, columns)
+        found = found or _numbered_like(lesson, columns)
     if len(found) != 1:
         listed = ", ".join(repr(c.header) for c in found or columns)
         raise UserError(
@@ -146,6 +161,19 @@ def _named_after(lesson: str, columns: list[Column]) -> list[Column]:
     # "Back-propagation" counts, so a word may break anywhere.
     anywhere = re.compile(rf"\b{' ?'.join(topic.replace(' ', ''))}\b")
     return exact or [c for c in columns if anywhere.search(_words(c.title))]
+
+
+def _numbered_like(lesson: str, columns: list[Column]) -> list[Column]:
+    """A course may number its labs otherwise, so this holds only for a column on its own."""
+    digits = lesson.partition("_")[0].lstrip("0")
+    title = _words(columns[0].title) if len(columns) == 1 else ""
+    return (
+        columns if re.fullmatch(rf"(lab|lesson|notebook)( ?0*{re.escape(digits)})?", title) else []
+    )
+
+
+def _is_ours(comment: str) -> bool:
+    return not comment or comment.startswith("Feedback: ")
 
 
 def _words(text: str) -> str:
@@ -179,17 +207,3 @@ def _decimal_mark(table: Table, gradebook: Gradebook, chosen: Column) -> str:
         if (match := re.search(r"([.,])\d+$", cell)) and number(cell) is not None:
             return match[1]
     return "," if table.separator == ";" else "."
-
-
-def _write(target: Path, data: bytes) -> None:
-    """A full disk must not leave half a gradebook to be uploaded."""
-    partial = target.with_name(f".{target.name}.partial")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(data)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {target}: {error.strerror}") from error

@@ -5,14 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from autograder.lms.table import SEPARATORS, Row, Table, fold, number
+from autograder.collect.spelling import fold
+from autograder.lms.table import SEPARATORS, Row, Table, number
 from gradcheck.errors import UserError
 
 MAX_TITLE_ROWS = 20
 
 _CANVAS_TITLE = re.compile(r"(.*?)\s*\(\d+\)", re.S)
+_CANVAS_IDENTITY = re.compile(
+    r"student|id|sis .*|integration id|root account|section|lastname|firstname"
+)
 _CANVAS_DETAILS = re.compile(
-    r"|student|id|sis .*|integration id|root account|section|notes|lastname|firstname"
+    rf"|{_CANVAS_IDENTITY.pattern}|notes"
     r"|(.* )?(current|final|override) (score|points|grade|status)"
 )
 _BLACKBOARD = re.compile(
@@ -39,12 +43,20 @@ class Column:
 
 @dataclass(frozen=True)
 class Person:
-    """`key` is what the same LMS's download calls them; `aliases` are other ids and addresses."""
+    """`key` is what the same LMS's download calls them; `aliases` are other ids and addresses.
+
+    Moodle has more: the hand-in `time` as it is written, the `group`, and a `title` such as
+    Participant. In another language, the group may be among the `details`.
+    """
 
     row: Row
     key: str
     name: str
     aliases: list[str]
+    time: str = ""
+    group: str = ""
+    title: str = ""
+    details: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         known_as = self.key or next(filter(None, self.aliases), "")
@@ -53,9 +65,15 @@ class Person:
 
 @dataclass(frozen=True)
 class Gradebook:
+    """`rows` run from the header down. `identity`, if set, holds the only other columns to keep."""
+
     system: str
     columns: list[Column]
     people: list[Person]
+    identity: tuple[int, ...] = ()
+    comments: int | None = None
+    table: Table = Table("", "")
+    rows: tuple[Row, ...] = ()
 
 
 class Header:
@@ -102,7 +120,9 @@ def _canvas(header: Header, rows: list[Row]) -> Gradebook | None:
     columns = [c for c in columns if c.title != c.header or c.maximum] or columns
     students = [row for row in rows if row[key]]
     people = header.people(students, key, "sis user id", "sis login id", "integration id")
-    return Gradebook("canvas", columns, people)
+    # Canvas takes every cell that differs from its own as a change, however stale the cell is.
+    identity = (n for n, text in enumerate(header.folded) if _CANVAS_IDENTITY.fullmatch(text))
+    return Gradebook("canvas", columns, people, tuple(identity))
 
 
 def _blackboard(header: Header, rows: list[Row]) -> Gradebook | None:
@@ -122,7 +142,7 @@ def _blackboard(header: Header, rows: list[Row]) -> Gradebook | None:
         if not match["calculated"]:  # "up to 100" marks a total.
             columns.append(Column(index, match.string, match["title"], match["maximum"], problem))
     people = header.people([row for row in rows if row[key]], key, "student id")
-    return Gradebook("blackboard", columns, people)
+    return Gradebook("blackboard", columns, people, comments=header.find("feedback to learner"))
 
 
 def _brightspace(header: Header, rows: list[Row]) -> Gradebook | None:
@@ -155,14 +175,24 @@ def _moodle(header: Header, rows: list[Row]) -> Gradebook | None:
     title = header.cells[grade]
     stated = next(filter(None, (row[maximum] for row in rows)), "")
     column = Column(grade, title, title, stated, problem)
-    people = []
+    dates = _moodle_dates(header)
+    time = dates[-2] if translated else header.find("last modified (submission)")
+    group, people = header.find("group", "groups"), []
     for person in header.people(rows, key, "id number", "username"):
         if translated:
             details = person.row.cells()[key + 2 : grade]
             aliases = [cell for cell in details if re.fullmatch(r"\S*[@\d]\S*", cell)]
-            person = replace(person, name=person.row[key + 1], aliases=aliases)
-        people.append(replace(person, key=re.sub(r"\D", "", person.key)))
+            person = replace(
+                person, name=person.row[key + 1], aliases=aliases, details=tuple(details)
+            )
+        title, digits = re.sub(r"\d", "", person.key), re.sub(r"\D", "", person.key)
+        row = person.row
+        people.append(replace(person, key=digits, time=row[time], group=row[group], title=title))
     return Gradebook("moodle", [column], people)
+
+
+def _moodle_dates(header: Header) -> list[int]:
+    return [index for index, text in enumerate(header.folded) if re.search(r"\(\D+\)$", text)]
 
 
 def _moodle_maximum_column(header: Header, rows: list[Row], key: int) -> int | None:
@@ -170,7 +200,7 @@ def _moodle_maximum_column(header: Header, rows: list[Row], key: int) -> int | N
 
     The dates are headed "Last modified (...)", and the maximum is one number all the way down.
     """
-    dates = [index for index, text in enumerate(header.folded) if re.search(r"\(\D+\)$", text)]
+    dates = _moodle_dates(header)
     if len(dates) < 2 or len({fold(re.sub(r"\d", "", row[key])) for row in rows}) != 1:
         return None
     for index in range(dates[-2] - 1, key + 1, -1):
@@ -188,7 +218,7 @@ _READERS: list[Callable[[Header, list[Row]], Gradebook | None]] = [
 ]
 
 
-def recognise(table: Table) -> tuple[Table, Gradebook]:
+def recognise(table: Table) -> Gradebook:
     """The separator and the header row are whichever make the file some LMS's gradebook."""
     for separator in SEPARATORS:
         table = replace(table, separator=separator)
@@ -198,17 +228,17 @@ def recognise(table: Table) -> tuple[Table, Gradebook]:
             for read in _READERS:
                 if read(header, top[position + 1 :]):
                     rows = list(table.rows())[position + 1 :]
-                    _check_widths(table, row, rows)
+                    check_widths(row, rows)
                     if gradebook := read(header, rows):
-                        return table, gradebook
+                        return replace(gradebook, table=table, rows=(row, *rows))
     raise UserError(
         "not a gradebook export from Canvas, Blackboard or Brightspace, "
         "nor a Moodle assignment's grading worksheet"
     )
 
 
-def _check_widths(table: Table, header: Row, rows: list[Row]) -> None:
+def check_widths(header: Row, rows: list[Row]) -> None:
     """In a row whose cells have shifted, a mark would land in another column."""
     for row in rows:
         if any(row[index] for index in range(len(header.raw), len(row.raw))):
-            raise UserError(f"line {table.line_of(row)} has more cells than the header")
+            raise UserError(f"line {row.line} has more cells than the header")

@@ -5,16 +5,17 @@ The csv module cannot do that: it forgets how each cell was quoted and how each 
 
 import codecs
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.collect.spelling import fold
 from gradcheck.errors import UserError
 
 MAX_BYTES = 50 * 10**6
 SEPARATORS = ",;\t"
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -25,6 +26,7 @@ class Row:
 
     raw: list[str]
     start: int
+    line: int = 0
 
     def __getitem__(self, column: int | None) -> str:
         if column is None or column >= len(self.raw):
@@ -50,26 +52,36 @@ class Table:
             rf'( *"(?:[^"]++|"")*+" *|[^{self.separator}\r\n]*)({self.separator}|\r\n?|\n|\Z)'
         )
         start = int(self.text.startswith("\ufeff"))
-        raw = []
+        raw, line = [], 1
         for match in cell.finditer(self.text, start):
             raw.append(match[1])
             if match[2] != self.separator:
                 if any(text.strip().strip('"') for text in raw):
-                    yield Row(raw, start)
+                    yield Row(raw, start, line)
+                line += len(_LINE_END.findall(self.text, start, match.end()))
                 raw, start = [], match.end()
 
-    def line_of(self, row: Row) -> int:
-        return len(re.findall(r"\r\n?|\n", self.text[: row.start])) + 1
-
-    def with_cells(self, column: int, values: list[tuple[Row, str]]) -> bytes:
+    def rewritten(
+        self, rows: list[Row], values: Mapping[int, Mapping[int, str]], keep: Sequence[int] = ()
+    ) -> bytes:
+        """`values` are new cells, by a row's start and the column. `keep` may limit the columns."""
         pieces, done = [], 0
-        for row, value in sorted(values, key=lambda pair: pair[0].start):
-            raw = row.raw + [""] * (column + 1 - len(row.raw))
-            quoted = raw[column].lstrip().startswith('"') or self.separator in value
-            raw[column] = f'"{value}"' if quoted else value
-            pieces += [self.text[done : row.start], self.separator.join(raw)]
+        for row in rows:
+            new = values.get(row.start, {})
+            raw = row.raw + [""] * (max(new, default=0) + 1 - len(row.raw))
+            for column, value in new.items():
+                is_quoted = raw[column].lstrip().startswith('"') or set(value) & {
+                    self.separator,
+                    '"',
+                }
+                raw[column] = '"{}"'.format(value.replace('"', '""')) if is_quoted else value
+            kept = [raw[column] for column in keep if column < len(raw)] or raw
+            pieces += [self.text[done : row.start], self.separator.join(kept)]
             done = row.start + len(self.separator.join(row.raw))
         return "".join([*pieces, self.text[done:]]).encode(self.encoding, "surrogateescape")
+
+    def encodable(self, text: str) -> str:
+        return text.encode(self.encoding, "replace").decode(self.encoding)
 
 
 def read_table(path: Path) -> Table:
@@ -91,11 +103,6 @@ def read_table(path: Path) -> Table:
         if encoding != "utf-8":
             raise UserError(f"{path} is damaged ({error.reason}). Export it again.") from error
         return Table(data.decode("cp1252", "surrogateescape"), "cp1252")
-
-
-def fold(text: str) -> str:
-    """For comparing: one letter case, one spelling of accents, single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def number(text: str) -> float | None:

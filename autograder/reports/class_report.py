@@ -1,13 +1,15 @@
 """Gathers what the class as a whole did, one submission at a time."""
 
-import sqlite3
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from autograder.gradebook.lessons import Outline
-from autograder.gradebook.standings import Standing
-from autograder.wording import counted
+from autograder.gradebook.facts import Facts
+from autograder.gradebook.outlines import Outline
+from autograder.gradebook.standings import Standing, holders
+from autograder.wording import counted, some
 
 # These patterns say where an answer is wrong, but not what the student did.
 _UNEXPLAINED = ("", "partly_wrong", "wrong_on_some_inputs")
@@ -39,10 +41,32 @@ class LessonReport:
     groups: dict[tuple[str, str, str], Group] = field(default_factory=dict)
     waiting: int = 0
     untimed: int = 0
+    libraries: Counter[str] = field(default_factory=Counter)
+    retired: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def remarks(self) -> Iterator[str]:
+        if self.waiting:
+            yield f"{counted(self.waiting, 'written answer')} to mark."
+        if self.untimed:
+            yield (
+                f"{counted(self.untimed, 'submission')} came with no time, so no late penalty "
+                "could be applied. `gradcheck roster` takes a worksheet or a table of times."
+            )
+        for library, count in sorted(self.libraries.items()):
+            yield (
+                f"{library} is needed by {counted(count, 'submission')}, and is not installed. "
+                "If it is a library that you trust, install it and grade again."
+            )
+        for cell, count in sorted(self.retired.items()):
+            yield (
+                f"{cell} has left the lesson, so what you gave {counted(count, 'student')} for it "
+                "by hand does not count. It will again if the cell returns."
+            )
 
     @property
     def automatic_maximum(self) -> float:
-        return sum(item.max_score for item in self.outline.items if not item.guide)
+        return sum(item.max_score for item in self.outline.items if not item.is_written)
 
     @property
     def median(self) -> float:
@@ -59,10 +83,13 @@ class LessonReport:
         return sorted(groups, key=lambda group: -len(group.students))
 
     def add(self, standing: Standing) -> None:
-        self.scores.append(standing.marks.score)
-        self.waiting += standing.pending > 0
-        self.untimed += bool(standing.deadline and not standing.handed_in)
-        for name, exercise in standing.marks.exercises.items():
+        attempt = standing.counting
+        self.scores.append(attempt.marks.score)
+        self.waiting += sum(attempt.scores[name] is None for name in attempt.marks.essays)
+        self.untimed += bool(standing.deadline and not attempt.time)
+        self.libraries.update(attempt.marks.libraries)
+        self.retired.update({mark.cell for mark in standing.retired})
+        for name, exercise in attempt.marks.exercises.items():
             outcome = exercise.outcome
             self.outcomes[name][outcome.status] += 1
             if outcome.status != "wrong":
@@ -82,43 +109,42 @@ class LessonReport:
 
 @dataclass
 class ClassReport:
-    unused: list[tuple[str, str]]
-    retired: list[tuple[str, str, int]]
+    """`set_aside` says, by hand-in, why it does not count. `changes` are those not yet reported."""
+
+    facts: Facts
+    unused: list[tuple[str, str]] = field(default_factory=list)
+    set_aside: dict[int, str] = field(default_factory=dict)
+    changes: list[str] = field(default_factory=list)
     lessons: dict[str, LessonReport] = field(default_factory=dict)
     attention: list[tuple[str, str, str]] = field(default_factory=list)
     statuses: Counter[str] = field(default_factory=Counter)
 
-    @classmethod
-    def begin(cls, db: sqlite3.Connection) -> "ClassReport":
-        retired = """SELECT lesson, cell, count(DISTINCT student) FROM gradcheck_retired
-            GROUP BY lesson, cell"""
-        queries = ("SELECT origin, reason FROM gradcheck_unused", retired)
-        unused, lost = ([tuple(row) for row in db.execute(query)] for query in queries)
-        return cls(unused, lost)
-
     def add(self, standing: Standing) -> None:
-        lesson = standing.result.lesson
+        lesson = standing.lesson
         self.statuses[standing.status] += 1
+        self.set_aside |= standing.choice.set_aside
         self.attention += [(standing.label, lesson, flag) for flag in standing.flags]
         if standing.outline and not standing.problem:
             if lesson not in self.lessons:
                 self.lessons[lesson] = LessonReport(standing.outline)
             self.lessons[lesson].add(standing)
 
-    @property
+    @cached_property
     def remarks(self) -> list[str]:
-        """What concerns a whole lesson rather than one student."""
-        remarks = []
-        for name, lesson in sorted(self.lessons.items()):
-            if lesson.waiting:
-                remarks.append(f"{name}: {counted(lesson.waiting, 'written answer')} to mark.")
-            if lesson.untimed:
+        """What concerns a whole lesson, or the term, rather than one submission."""
+        lessons = sorted(self.lessons.items())
+        remarks = [f"{name}: {remark}" for name, lesson in lessons for remark in lesson.remarks]
+        for extension in {(one.lesson, one.who): one for one in self.facts.extensions}.values():
+            found = holders(self.facts, extension)
+            if len(found) != 1 and extension.lesson in self.lessons:
+                whom = " and ".join(one.id for one in found) or "nobody whose work is in"
                 remarks.append(
-                    f"{name}: {counted(lesson.untimed, 'submission')} came with no time, "
-                    "so no late penalty could be applied."
+                    f"{extension.lesson}: the extension for {extension.who!r} fits {whom}, so it "
+                    "does not hold yet. If it should, grant it again by id."
                 )
-        return remarks + [
-            f"{lesson}: {cell} has left the lesson, so {count} students' manual marks or comments "
-            "on it no longer count. They are kept in the gradebook's table gradcheck_retired."
-            for lesson, cell, count in self.retired
-        ]
+        if doubts := [" or ".join(one.id for one in group) for group in self.facts.people.doubts()]:
+            remarks.append(
+                f"Is each of these one student? {some(doubts)}. They are kept apart until Moodle's "
+                "worksheets show it (`gradcheck roster`), or you say so (`gradcheck merge`)."
+            )
+        return remarks

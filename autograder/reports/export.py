@@ -1,18 +1,24 @@
 """`gradcheck export`: marks into the LMS's own gradebook file, and feedback into one zip."""
 
-import re
+import html
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.collect import Student
+from autograder.collect.layouts import reply_name
 from autograder.files import replacing
 from autograder.gradebook.database import open_gradebook
-from autograder.gradebook.lessons import stored_outlines
-from autograder.gradebook.standings import Standing, standings
+from autograder.gradebook.outlines import Outline, stored_outlines
+from autograder.gradebook.rosters import apply_roster
+from autograder.gradebook.standings import Standing
 from autograder.lms import FillReport, Mark, fill_gradebook
-from autograder.reports.publish import feedback_path, publish
-from autograder.reports.summary import listing
+from autograder.lms.fill import read_gradebook
+from autograder.lms.roster import Roster
+from autograder.lms.steps import upload_steps
+from autograder.reports.formgrader import feedback_path
+from autograder.reports.publish import publish
+from autograder.reports.summary import change_lines, listing
 from autograder.wording import counted
 from gradcheck.errors import UserError
 from gradcheck.paths import find_lesson
@@ -26,62 +32,101 @@ def export(
     maximum: float | None,
     automatic_only: bool,
 ) -> Iterator[str]:
+    marks: dict[str, list[Mark]] = {}
+    pages: dict[str, Path] = {}
+
+    def gather(standing: Standing) -> None:
+        # A file too damaged to name its lesson sorts first, and gives way to a graded one.
+        if standing.lesson in (outline.name, ""):
+            marks[standing.person.id] = _marks(standing, automatic_only)
+            if not standing.problem:
+                pages[_page_name(standing)] = feedback_path(out, standing)
+
     with open_gradebook(out) as db:
-        outlines = stored_outlines(db)
-        if not lesson and len(outlines) != 1:
-            raise UserError(
-                f"Name the lesson with --lesson: {', '.join(outlines) or 'none is graded'}."
-            )
-        name = find_lesson([*map(Path, outlines)], lesson).name if lesson else next(iter(outlines))
-        publish(db, out)
-        marks: dict[Student, Mark] = {}
-        pages: dict[str, Path] = {}
-        for standing in standings(db):
-            # A file too damaged to name its lesson sorts first, and gives way to a graded one.
-            if standing.result.lesson in (name, ""):
-                marks[standing.student] = _mark(standing, automatic_only)
-                if not standing.problem:
-                    pages[_page_name(standing.student, name)] = feedback_path(out, standing)
-        target = out / f"{file.stem}-{name}{file.suffix}"
-        items = [item for item in outlines[name].items if not (automatic_only and item.guide)]
+        outline = _outline(stored_outlines(db), lesson)
+        gradebook = read_gradebook(file)
+        if gradebook.system == "moodle":
+            yield from apply_roster(db, Roster(file, gradebook.people, True), outline.name)
+        yield from change_lines(publish(db, out, gather))
+        target = out / f"{file.stem}-{outline.name}{file.suffix}"
+        items = [item for item in outline.items if not (automatic_only and item.is_written)]
         filled = fill_gradebook(
             file,
+            gradebook,
             target,
-            list(marks.values()),
-            lesson=name,
+            [mark for own in marks.values() for mark in own],
+            lesson=outline.name,
             column=column,
             maximum=maximum,
             default_maximum=sum(item.max_score for item in items),
         )
-        archive = out / f"feedback-{name}.zip"
+        archive = out / f"feedback-{outline.name}.zip"
         with replacing(archive) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as z:
             for entry, path in pages.items():
-                z.write(path, entry)
+                z.writestr(entry, path.read_bytes(), compresslevel=1)
     yield from _lines(filled)
-    yield f"\nUpload {target}. The feedback pages are in {archive}."
+    steps = upload_steps(gradebook.system, target, archive)
+    yield from listing("To upload, in this order", [f"{n}. {s}" for n, s in enumerate(steps, 1)])
 
 
-def _mark(standing: Standing, automatic_only: bool) -> Mark:
-    student = standing.student
-    items = [item for item in standing.items if not (automatic_only and item.guide)]
-    scores = [standing.score_of(item) for item in items]
-    if standing.problem:
-        return Mark(student, None, standing.problem)
-    if None in scores:
-        return Mark(student, None, "a written answer waits for a mark")
-    if any(name in item.points for item in items for name in standing.changed):
-        return Mark(student, None, "an answer has changed since it was marked by hand")
-    assert standing.outline
-    share = sum(filter(None, scores)) / sum(item.max_score for item in items)
-    return Mark(student, max(0.0, share - standing.penalty / standing.outline.max_score))
+def _outline(outlines: dict[str, Outline], lesson: str | None) -> Outline:
+    if lesson:
+        return outlines[find_lesson([*map(Path, outlines)], lesson).name]
+    if len(outlines) != 1:
+        raise UserError(
+            f"Name the lesson with --lesson: {', '.join(outlines) or 'none is graded'}."
+        )
+    return next(iter(outlines.values()))
 
 
-def _page_name(student: Student, lesson: str) -> str:
-    """Moodle returns each file to the student whose folder it is in."""
-    if student.system == "moodle":
-        name = re.sub(r"[/\\]", " ", student.name)
-        return f"{name}_{student.lms_id}_assignsubmission_file/{lesson}-feedback.html"
-    return f"{student.id}.html"
+def _marks(standing: Standing, automatic_only: bool) -> list[Mark]:
+    """One for each person who gets it."""
+    fraction, reason = _fraction(standing, automatic_only)
+    comment = "" if fraction is None else _comment(standing)
+    return [
+        Mark(Student(person.id, person.name), fraction, reason, tuple(person.accounts), comment)
+        for person in standing.members or [standing.person]
+    ]
+
+
+def _fraction(standing: Standing, automatic_only: bool) -> tuple[float | None, str]:
+    """The share of the maximum, or else why there is none."""
+    attempt = standing.counting
+    if standing.problem or not standing.outline:
+        return None, standing.problem
+    items = [item for item in attempt.items if not (automatic_only and item.is_written)]
+    if any(map(attempt.has_changed, items)):
+        return None, "an answer has changed since it was marked by hand"
+    for item in (item for item in items if attempt.score_of(item) is None):
+        if item.is_written:
+            return None, "a written answer waits for a mark"
+        return None, f"an answer waits for the library {' and '.join(attempt.marks.libraries)}"
+    share = sum(attempt.score_of(item) or 0 for item in items) / sum(i.max_score for i in items)
+    return max(0.0, share - attempt.penalty / standing.outline.max_score), ""
+
+
+def _comment(standing: Standing) -> str:
+    """For a gradebook that takes a line of feedback, and reads it as HTML."""
+    attempt, parts = standing.counting, []
+    for item in attempt.items:
+        score, comment = attempt.score_of(item), attempt.by_hand(item.name, "comment")
+        if score is not None and (score < item.max_score or comment):
+            parts.append(
+                f"{item.name} {score:g}/{item.max_score:g}" + f" ({comment})" * bool(comment)
+            )
+    said = "; ".join(filter(None, [*parts, standing.lateness])) or "every exercise is right"
+    return html.escape(" ".join(f"Feedback: {said}.".split()), quote=False)
+
+
+def _page_name(standing: Standing) -> str:
+    """An LMS finds a page's owner by the name that it gave their file in this lesson's download."""
+    own = [one.hand_in for one in standing.attempts if not one.hand_in.in_company]
+    hand_in = standing.counting.hand_in
+    if own and hand_in.in_company:
+        hand_in = own[-1]
+    systems = {account.id: account.system for account in standing.person.accounts}
+    name = reply_name(systems[hand_in.account], hand_in.origin, f"{standing.lesson}-feedback.html")
+    return name or f"{standing.person.id}.html"
 
 
 def _lines(report: FillReport) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.reports.class_report import ClassReport
 
-_SHOWN = 12
+_SHOWN, _CHANGES_SHOWN = 12, 100
 
 
 def summary_lines(report: ClassReport, out: Path) -> Iterator[str]:
@@ -20,17 +20,26 @@ def summary_lines(report: ClassReport, out: Path) -> Iterator[str]:
         f"{', '.join(filter(None, (who, lesson)))}: {flag}"
         for who, lesson, flag in report.attention
     ]
+    yield from change_lines(report)
     yield from listing("Needs your attention", [*report.remarks, *flags], "report.html")
     yield from listing("Not used", [f"{file}: {why}" for file, why in report.unused], "unused.csv")
     yield f"\nMarks are in {out / 'grades.csv'}, and the class report is {out / 'report.html'}."
 
 
-def listing(title: str, lines: list[str], rest_in: str = "") -> Iterator[str]:
+def change_lines(report: ClassReport) -> Iterator[str]:
+    return listing("Marks that changed", report.changes, "changes.csv", _CHANGES_SHOWN)
+
+
+def printable(text: str) -> str:
+    """Names and code could hold a terminal's control characters."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
+def listing(title: str, lines: list[str], rest_in: str = "", most: int = _SHOWN) -> Iterator[str]:
     """With `rest_in`, a long list is cut short."""
-    shown = lines[:_SHOWN] if rest_in else lines
+    shown = lines[:most] if rest_in else lines
     if lines:
         yield f"\n{title}:"
-    # File names and code could hold a terminal's control characters.
-    yield from ("  " + "".join(c if c.isprintable() else "?" for c in line) for line in shown)
+    yield from (f"  {printable(line)}" for line in shown)
     if len(lines) > len(shown):
         yield f"  and {len(lines) - len(shown)} more, in {rest_in}"

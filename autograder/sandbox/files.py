@@ -23,6 +23,7 @@ def ruleset(scratch: Path, secrets: Iterable[Path]) -> Ruleset:
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         *site.getsitepackages(),
         *([site.getusersitepackages()] if site.ENABLE_USER_SITE else []),
+        *_importable(),
         paths.PACKAGE,
         paths.DATASETS,
         "/dev/urandom",
@@ -46,6 +47,16 @@ def ruleset(scratch: Path, secrets: Iterable[Path]) -> Ruleset:
     writing = FSAccess.WRITE_FILE | FSAccess.MAKE_REG | (FSAccess.TRUNCATE & FSAccess.all())
     rules.allow(scratch, rules=_READ | writing)
     return rules
+
+
+def _importable() -> Iterator[Path]:
+    """Libraries that lie elsewhere on the path, without the other files of their folders."""
+    for folder in map(Path, sys.path):
+        if folder.name in ("site-packages", "dist-packages"):
+            yield folder
+        elif folder.is_dir() and not paths.course_root(folder):
+            yield from (*folder.glob("*.py"), *folder.glob("*.so"))
+            yield from (marker.parent for marker in folder.glob("*/__init__.py"))
 
 
 def _around(path: Path, closed: set[Path]) -> Iterator[tuple[Path, FSAccess]]:

@@ -128,15 +128,24 @@ class Plan:
                         yield statement
 
 
-def libraries_of(statements: Iterable[Statement], files: Mapping[str, bytes]) -> set[str]:
-    found: set[str] = set().union(*(statement.libraries for statement in statements))
-    modules = {name: re.split(r"[/.]", name)[0] for name in files if name.endswith(".py")}
-    while used := [name for name, module in modules.items() if module in found]:
-        for name in used:
-            del modules[name]
-            inner = statements_of(files[name].decode(errors="replace"))
-            found = found.union(*(statement.libraries for statement in inner))
-    return found
+def modules_used(statements: list[Statement], files: Mapping[str, bytes]) -> dict[str, set[str]]:
+    """The files that `statements` may import, directly or not, each with what it may import."""
+    spare = {name: re.split(r"[/.]", name)[0] for name in sorted(files) if name.endswith(".py")}
+    used: dict[str, set[str]] = {}
+    wanted = _libraries(statements) if spare else set()
+    while name := next((name for name, module in spare.items() if module in wanted), ""):
+        del spare[name]
+        used[name] = _libraries(statements_of(files[name].decode(errors="replace")))
+        wanted |= used[name]
+    return used
+
+
+def libraries_of(statements: list[Statement], files: Mapping[str, bytes]) -> set[str]:
+    return _libraries(statements).union(*modules_used(statements, files).values())
+
+
+def _libraries(statements: Iterable[Statement]) -> set[str]:
+    return set().union(*(statement.libraries for statement in statements))
 
 
 def _code(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[Cell, str]]:

@@ -9,6 +9,7 @@ from gradcheck.errors import Unreadable
 from gradcheck.runner.lesson import DEMO_TAG, Lesson, defined_names, squeezed
 from gradcheck.runner.notebook import Cell
 
+NOT_A_LESSON = "the notebook is not a lesson of this course"
 # In code, or in a notebook's raw JSON.
 _NAMED_LESSON = re.compile(r"""Checks\(\s*\\?["']([^"'\\]+)""")
 
@@ -29,7 +30,7 @@ def recognise(cells: list[Cell], lessons: Iterable[Lesson]) -> Lesson:
         if shared >= 0.25 or answered >= 0.6:
             likeness[name] = round(100 * (shared + answered))
     if not likeness:
-        raise Unreadable("the notebook is not a lesson of this course")
+        raise Unreadable(NOT_A_LESSON)
     return by_name[likeness.most_common(1)[0][0]]
 
 

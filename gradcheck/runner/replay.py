@@ -25,9 +25,7 @@ class Replay(Plan):
     @cached_property
     def libraries(self) -> set[str]:
         statements = [s for passage in self.passages for s in passage.statements]
-        # A magic's code is a mere string to us.
-        words = {word for s in statements if s.is_magic for word in re.findall(r"[\w.]+", s.cell)}
-        return libraries_of(statements, self.files) | words | {"gradcheck.runner.shell"}
+        return libraries_of(statements, self.files) | {"gradcheck.runner.shell"}
 
     def history(self, place: Place) -> list[Statement]:
         statements = [s for passage in self.passages for s in passage.statements]

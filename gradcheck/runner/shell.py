@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+from collections.abc import Coroutine
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -44,9 +45,19 @@ class Shell(InteractiveShell):
         pass
 
 
+def _run_awaiting(cell: Coroutine) -> Any:
+    """Serves `await` outside a function. A real event loop needs sockets, which we may not have."""
+    try:
+        while True:
+            cell.send(None)
+    except StopIteration as finished:
+        return finished.value
+
+
 @functools.cache
 def _shell() -> Shell:
     config = Config()
+    config.InteractiveShell.loop_runner = _run_awaiting
     config.HistoryManager.enabled = False
     config.ScriptMagics.script_magics = []
     # Only `_` and `Out` need a cell's value, so nothing is rendered.

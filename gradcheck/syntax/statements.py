@@ -64,7 +64,10 @@ class Statement:
     def libraries(self) -> set[str]:
         """What it may import, inside its functions too. Attribute names are among these."""
         packages = self.mentions & {"scipy", "sklearn", "matplotlib", "gradcheck"}
+        # Code in a string, as a magic's is, shows only as words.
+        is_opaque = self.does_anything or {"__import__", "import_module"} & self.mentions
         return {
+            *(re.findall(r"[\w.]+", self.text.replace("\\n", " ")) if is_opaque else ()),
             *self.mentions,
             *self.imports,
             *(name.partition(".")[0] for name in self.mentions),

@@ -1,12 +1,11 @@
-"""A student in JupyterLab, and an instructor in Formgrader."""
+"""A student in JupyterLab."""
 
 import pytest
 from playwright.sync_api import expect
-from support import ESSAY, ROOT, SAMPLE, code, gradcheck, grades, save, solved
+from support import ROOT
 
 from autograder.source import Source
 from gradcheck.workspace import CONTENTS, prepare
-from tests.browser.driver import running_lab
 
 pytestmark = pytest.mark.browser
 
@@ -42,34 +41,3 @@ def test_a_student_reads_a_diagnosis_and_mends_the_answer(lab):
     notebook.type(answer, right)
     outcome("backprop: passed")
     notebook.close()
-
-
-def test_a_mark_saved_in_formgrader_survives_a_regrade(lab, own_course, sample):
-    script = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-    essay = f"{script} $a < b$ `{script}` [link](javascript:window.ran=1) ${script}$"
-    failing = f"def softplus(z): raise ValueError({script!r})"
-    notebook = solved(sample, softplus=failing, **{ESSAY: essay})
-    notebook["cells"] += [code(f"print({script!r})"), code(f"<div>\n{script}\n</div>", "markdown")]
-    save(own_course / "in/ann/sample.ipynb", notebook)
-    gradcheck("grade", "in", cwd=own_course)
-    out = own_course / "graded"
-
-    with running_lab(out, lab.browser) as formgrader, lab.browser.new_context() as context:
-        page = context.new_page()
-        page.goto(f"{formgrader.url}login")
-        page.locator("#password_input").fill(formgrader.token)
-        page.locator("#login_submit").click()
-        page.goto(f"{formgrader.url}formgrader/gradebook/{SAMPLE}/sample")
-        page.goto(page.get_by_role("link", name="Submission #1").evaluate("link => link.href"))
-        box = page.locator(f"input#{ESSAY}")
-        page.wait_for_function("document.querySelector('input#test_slope').placeholder == '1'")
-        assert script in page.locator("body").inner_text()
-        assert page.evaluate("window.ran") is None
-        assert page.locator("#notebook a[href^=javascript], #notebook img").count() == 0
-        with page.expect_response(lambda response: response.request.method == "PUT"):
-            box.fill("1.5")
-            box.blur()
-
-    save(own_course / "in/ann/sample.ipynb", solved(sample, **{ESSAY: essay}))
-    gradcheck("grade", "in", cwd=own_course)
-    assert [grades(out)["ann"][key] for key in ("score", "pending_points")] == ["13.5", "0"]

@@ -52,28 +52,3 @@ CREATE TABLE IF NOT EXISTS comment (
 CREATE INDEX IF NOT EXISTS gradcheck_grade ON grade (notebook_id);
 CREATE INDEX IF NOT EXISTS gradcheck_comment ON comment (notebook_id);
 CREATE INDEX IF NOT EXISTS gradcheck_submitted ON submitted_notebook (assignment_id);
-
--- Our own tables. They share the file so that they are committed together with the marks.
-CREATE TABLE IF NOT EXISTS gradcheck_student (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, system TEXT NOT NULL, lms_id TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS gradcheck_lesson (
-    name TEXT PRIMARY KEY, version TEXT NOT NULL, outline TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS gradcheck_policy (
-    lesson TEXT PRIMARY KEY, timezone TEXT NOT NULL, percent_per_day FLOAT NOT NULL,
-    grace_minutes FLOAT NOT NULL);
--- What marking gave for each file that a student has handed in.
-CREATE TABLE IF NOT EXISTS gradcheck_file (
-    student TEXT NOT NULL, digest TEXT NOT NULL, lesson TEXT NOT NULL, version TEXT NOT NULL,
-    score FLOAT NOT NULL, marks TEXT NOT NULL, PRIMARY KEY (student, digest));
--- The file that counts for each student and lesson, or why none does.
-CREATE TABLE IF NOT EXISTS gradcheck_result (
-    student TEXT NOT NULL, lesson TEXT NOT NULL, digest TEXT NOT NULL, version TEXT NOT NULL,
-    origin TEXT NOT NULL, copy TEXT NOT NULL, handed_in TEXT, attempt INTEGER,
-    late BOOLEAN NOT NULL, problem TEXT NOT NULL, remark TEXT NOT NULL, flag TEXT NOT NULL,
-    answers TEXT NOT NULL, stated_time TEXT, page TEXT, PRIMARY KEY (student, lesson));
--- Cells whose answer changed after it was marked by hand.
-CREATE TABLE IF NOT EXISTS gradcheck_changed (grade TEXT PRIMARY KEY);
--- Manual marks and comments on cells that a lesson no longer has.
-CREATE TABLE IF NOT EXISTS gradcheck_retired (
-    student TEXT, lesson TEXT, cell TEXT, manual_score FLOAT, manual_comment TEXT);
-CREATE TABLE IF NOT EXISTS gradcheck_unused (origin TEXT NOT NULL, reason TEXT NOT NULL);

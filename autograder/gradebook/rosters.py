@@ -1,0 +1,211 @@
+"""Records what a worksheet or a table says: who is who, in which team, and when they handed in."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import datetime
+
+from autograder.collect import Student
+from autograder.collect.model import folder_student, numbered_student
+from autograder.collect.spelling import identifier, name_key
+from autograder.gradebook.facts import Facts, HandIn
+from autograder.gradebook.people import Person
+from autograder.gradebook.rows import insert, record_account
+from autograder.gradebook.standings import standings
+from autograder.lms.matching import is_participant
+from autograder.lms.roster import Roster
+from autograder.lms.systems import Person as Listed
+from autograder.wording import counted, some
+from gradcheck.errors import UserError
+
+Matched = dict[Person, list[Listed]]
+
+
+def lesson_of_roster(db: sqlite3.Connection, roster: Roster) -> str:
+    """The lesson that most of the files in question are for, unless that is in doubt."""
+    facts = Facts(db)
+    given = {id for (id,) in db.execute("SELECT handin FROM gradcheck_given")}
+    own = [one for files in facts.hand_ins.values() for one in files if one.id in given]
+    if roster.is_moodle:
+        matched = _Matcher(facts, roster, None).matched.items()
+        own = [one for person, rows in matched for one in _hand_ins(facts, person, rows[0])]
+    for files in ([one for one in own if not one.in_company], own):
+        votes = Counter(
+            m.lesson for one in files for m in facts.markings_of(one.digest) if m.lesson
+        )
+        (first, most), (_, second), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
+        if most > second:
+            return first
+    raise UserError(
+        f"It is not clear which lesson {roster.path} is for. The files have been marked; "
+        f"now run `gradcheck roster LESSON {roster.path}`."
+    )
+
+
+def apply_roster(db: sqlite3.Connection, roster: Roster, lesson: str) -> list[str]:
+    """Return what the instructor should hear of it."""
+    facts = Facts(db)
+    matcher = _Matcher(facts, roster, lesson)
+    try:
+        times = roster.times
+    except UserError:
+        # A worksheet is also given just to be filled in, and its times matter only to a deadline.
+        if not roster.is_moodle or lesson in facts.deadlines:
+            raise
+        times = {}
+    newer, timed = [], 0
+    with db:
+        for person, rows in matcher.matched.items():
+            if rows[0].group and person in matcher.teams:
+                _record_team(db, facts, lesson, person, rows)
+            elif rows[0].key:
+                _record_aliases(db, _accounts(person, rows[0])[0], rows[0])
+            if stated := [times[row.row.line] for row in rows if row.row.line in times]:
+                timed += 1
+                time = max(stated, key=lambda moment: moment.replace(tzinfo=None))
+                if not roster.is_moodle:
+                    _state_time(db, facts, person, lesson, time)
+                elif not _attach_time(db, facts, _hand_ins(facts, person, rows[0]), lesson, time):
+                    newer.append(person.name)
+    said = [
+        f"{roster.path.name} gives {counted(timed, 'time')} and "
+        f"{counted(len(matcher.teams & matcher.matched.keys()), 'team')} for {lesson}."
+    ]
+    unmatched = [str(row) for row in matcher.unmatched if row.row.line in times]
+    for names, problem in (
+        (unmatched, "has a time for these, of whom no such work has been graded"),
+        ([*map(str, matcher.unclear)], "could mean more than one person by these, so give an id"),
+        (newer, "shows a later hand-in than the file graded. If it has changed, download it again"),
+    ):
+        said += [f"Warning: {roster.path.name} {problem}: {some(names)}."] * bool(names)
+    return said
+
+
+class _Matcher:
+    """Finds whose work each row is about: its team's, or else the student's own."""
+
+    def __init__(self, facts: Facts, roster: Roster, lesson: str | None) -> None:
+        self._people, self._lesson = facts.people, lesson
+        self.matched: Matched = defaultdict(list)
+        self.teams: set[Person] = set()
+        self.unmatched: list[Listed] = []
+        self.unclear: list[Listed] = []
+        by_name: Matched = defaultdict(list)
+        for row in _without_shared_aliases(self._with_groups(roster.people)):
+            teams = self._teams(row) if row.group else []
+            surely = teams or self._identified(row)
+            found = surely or ([] if row.key else self._with_work(self._people.find(row.name)))
+            if len(found) == 1:
+                (self.matched if surely else by_name)[found[0]].append(row)
+                self.teams.update(teams)
+            else:
+                (self.unclear if found else self.unmatched).append(row)
+        for person, rows in by_name.items():
+            if person in self.matched or len({tuple(row.aliases) for row in rows}) > 1:
+                self.unclear += rows
+            else:
+                self.matched[person] = rows
+
+    def _with_groups(self, rows: list[Listed]) -> list[Listed]:
+        """In a worksheet of another language, the group's column is the one that names teams."""
+        for column in range(min((len(row.details) for row in rows), default=0)):
+            if any(self._with_work(self._people.named(row.details[column])) for row in rows):
+                return [replace(row, group=row.details[column]) for row in rows]
+        return rows
+
+    def _teams(self, row: Listed) -> list[Person]:
+        # A team called 7 is not participant 7.
+        found = self._people.named(row.group) or ([] if row.key else self._people.find(row.group))
+        return self._with_work(found)
+
+    def _identified(self, row: Listed) -> list[Person]:
+        if row.key:
+            found = [one for one in self._people.identified_by(row.key) if _accounts(one, row)]
+            return [one for one in self._with_work(found) if is_participant(one.accounts, row)]
+        found = [one for id in row.aliases for one in self._people.identified_by(id)]
+        return self._with_work(list(dict.fromkeys(found)))
+
+    def _with_work(self, people: list[Person]) -> list[Person]:
+        return [
+            one for one in people if self._lesson in one.lessons or not self._lesson and one.lessons
+        ]
+
+
+def _without_shared_aliases(rows: list[Listed]) -> list[Listed]:
+    """A blank, or a placeholder that several of Moodle's participants have, identifies nobody."""
+    uses = Counter(alias for row in rows if row.key for alias in set(row.aliases))
+    return [
+        replace(row, aliases=[one for one in row.aliases if one.strip("-0 ") and uses[one] < 2])
+        for row in rows
+    ]
+
+
+def _accounts(person: Person, row: Listed) -> list[Student]:
+    """Those that a row is about. Moodle's numbers hold for one assignment only."""
+    numbered = [a for a in person.accounts if a.system == "moodle" and a.lms_id == row.key]
+    is_team = row.group and any(name_key(a.name) == name_key(row.group) for a in person.accounts)
+    return person.accounts if is_team or not row.key else numbered
+
+
+def _hand_ins(facts: Facts, person: Person, row: Listed) -> list[HandIn]:
+    own = (one for account in _accounts(person, row) for one in facts.hand_ins.get(account.id, ()))
+    return sorted(own, key=lambda one: one.id)
+
+
+def _record_aliases(db: sqlite3.Connection, account: Student, row: Listed) -> None:
+    """Under a heading that we cannot read, only an address is sure to be a person's own."""
+    own = [alias for alias in row.aliases if "@" in alias or not row.details]
+    aliases = [(account.id, identifier(alias)) for alias in own]
+    db.executemany("INSERT OR IGNORE INTO gradcheck_alias VALUES (?, ?)", aliases)
+
+
+def _record_team(
+    db: sqlite3.Connection, facts: Facts, lesson: str, team: Person, rows: list[Listed]
+) -> None:
+    members = []
+    for row in rows:
+        label = next(iter(row.aliases), row.name)
+        known = [] if row.key else [p for p in facts.people.find(label) if p is not team]
+        if len(known) == 1:
+            member = known[0].accounts[0]
+        elif row.key:
+            member = numbered_student("moodle", row.name or row.title.strip(), row.key)
+        else:
+            member = Student(folder_student(label).id, row.name or label)
+        record_account(db, member)
+        _record_aliases(db, member, row)
+        members.append(member.id)
+    for account in (a for a in team.accounts if lesson in facts.lessons_of.get(a.id, ())):
+        if facts.teams.get((lesson, account.id)) != members:
+            insert(
+                db, "gradcheck_team", lesson=lesson, account=account.id, members=json.dumps(members)
+            )
+
+
+def _state_time(
+    db: sqlite3.Connection, facts: Facts, person: Person, lesson: str, time: datetime
+) -> None:
+    """A table's time is for the hand-in that counts, unless it is an earlier one's again."""
+    for standing in standings(facts, [person]):
+        if standing.lesson == lesson and time not in [a.hand_in.time for a in standing.attempts]:
+            hand_in = standing.counting.hand_in
+            insert(db, "gradcheck_time", handin=hand_in.id, time=time.isoformat(), firm=True)
+
+
+def _attach_time(
+    db: sqlite3.Connection, facts: Facts, own: list[HandIn], lesson: str, time: datetime
+) -> bool:
+    """Give Moodle's time to the latest download that lacks one. False if it is for a later file."""
+    of_lesson = [one for one in own if any(m.lesson == lesson for m in facts.markings[one.digest])]
+    known = [one.time.replace(tzinfo=None) for one in of_lesson if one.time]
+    if not of_lesson or time.replace(tzinfo=None) in known:
+        return True
+    is_latest = not known or time.replace(tzinfo=None) > max(known)
+    if is_latest and of_lesson[-1].time:
+        return of_lesson[-1].firm
+    target = next((one for one in reversed(of_lesson) if not one.time), of_lesson[0])
+    for one in own:
+        if one.parcel == target.parcel:
+            insert(db, "gradcheck_time", handin=one.id, time=time.isoformat(), firm=False)
+    return True

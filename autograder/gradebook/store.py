@@ -1,0 +1,40 @@
+"""Keeps every file that was marked, under its digest, and never changes one."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from autograder.files import replacing
+
+
+def digest_of(notebook: Path, files: Mapping[str, Path]) -> str:
+    with notebook.open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256")
+    for name, path in sorted(files.items()):
+        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, out: Path) -> None:
+        self._root = out.absolute() / "handed_in"
+
+    def notebook(self, digest: str) -> Path:
+        return self._root / f"{digest}.ipynb"
+
+    def files(self, digest: str) -> dict[str, Path]:
+        """Those that came beside the notebook."""
+        folder = self._root / digest
+        paths = folder.rglob("*") if folder.is_dir() else ()
+        return {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
+
+    def keep(self, digest: str, notebook: Path, files: Mapping[str, Path]) -> None:
+        """The notebook comes last, so that its presence shows the copy to be whole."""
+        if self.notebook(digest).exists():
+            return
+        beside = [(path, self._root / digest / name) for name, path in files.items()]
+        for original, target in [*beside, (notebook, self.notebook(digest))]:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(target) as copy, original.open("rb") as stream:
+                shutil.copyfileobj(stream, copy)

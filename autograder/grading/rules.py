@@ -1,0 +1,104 @@
+"""Settles what a run marks by: the folder's own course and options, and lessons that are proven."""
+
+import contextlib
+import json
+import sqlite3
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder.build import proven, record, release
+from autograder.course import Course
+from autograder.gradebook.outlines import Outline, stored_outlines
+from autograder.gradebook.rows import set_setting, setting
+from autograder.grading.job import Rules
+from autograder.sandbox.launcher import Sandbox
+from autograder.source import Source
+from gradcheck.errors import UserError
+from gradcheck.limits import Limits
+from gradcheck.paths import is_course
+from gradcheck.runner.lesson import role
+
+_INSTALLED = "installed"
+
+
+def course_of(db: sqlite3.Connection, out: Path, stated: Path | None = None) -> Course:
+    """The course that an output folder belongs to, wherever the command is run."""
+    known = setting(db, "course")
+    if stated:
+        course = Course.at(stated)
+    elif known == _INSTALLED:
+        course = Course.installed()
+    elif known:
+        if not is_course(root := (out / known).resolve()):
+            raise UserError(
+                f"{out} belongs to the course in {root}, which is no longer there. "
+                "Say where it is now with `gradcheck grade --course DIR`."
+            )
+        course = Course.at(root)
+    else:
+        course = _first_course(out, stored_outlines(db))
+    root = course.solutions.parent
+    # Inside its course, a folder finds it again after both have been moved.
+    depth = len(out.resolve().parts) - len(root.parts)
+    place = Path(*[".."] * depth) if out.resolve().is_relative_to(root) else root
+    with db:
+        set_setting(db, "course", _INSTALLED if course == Course.installed() else str(place))
+    return course
+
+
+def _first_course(out: Path, graded: dict[str, Outline]) -> Course:
+    """A folder of format 1 has results but names no course, so one must be seen to fit."""
+    here, around = Course.around(Path.cwd()), Course.around(out.resolve())
+    if not graded:
+        return here or around or Course.installed()
+    for course in filter(None, (around, here, Course.installed())):
+        if all(_has_the_same_tests(course, outline) for outline in graded.values()):
+            return course
+    if around and all((around.solutions / name).is_dir() for name in graded):
+        return around
+    raise UserError(
+        f"{out} was graded with other tests than this course has. "
+        "Name its course once, with `gradcheck grade --course DIR`."
+    )
+
+
+def _has_the_same_tests(course: Course, outline: Outline) -> bool:
+    def tests(one: Outline) -> list:
+        code = [cell.source for cell in one.cells if role(cell) == "test"]
+        return [code, [item.points for item in one.items]]
+
+    folder = course.solutions / outline.name
+    return folder.is_dir() and tests(Outline.of(Source.read(folder), "")) == tests(outline)
+
+
+def rules_for(
+    db: sqlite3.Connection, course: Course, sandbox: Sandbox, given: dict[str, Any]
+) -> Rules:
+    """Options that are not `given` stay as they last were, since they too decide marks."""
+    options = remembered_options(db) | given
+    follow_through = options.pop("follow_through", True)
+    sandbox = replace(sandbox, limits=Limits(**options))
+    sources, refusals = {}, {}
+    for folder in course.folders():
+        source = sources[folder.name] = Source.read(folder)
+        try:
+            sources[folder.name] = source if record.is_current(source) else _proven(source, sandbox)
+        except UserError as error:
+            refusals[folder.name] = (
+                f"{error}\nNothing is marked by it until `gradcheck build` passes."
+            )
+    return Rules(sources, sandbox, follow_through, refusals)
+
+
+def remembered_options(db: sqlite3.Connection) -> dict[str, Any]:
+    return json.loads(setting(db, "options") or "{}")
+
+
+def _proven(source: Source, sandbox: Sandbox) -> Source:
+    """A lesson that was edited and not built must pass all that `build` asks."""
+    with contextlib.closing(replace(sandbox, limits=Limits()).launcher()) as launcher:
+        source = proven(source, launcher)
+    release.files(source)
+    # A copy, without the solution's objects, which cannot be sent to a worker.
+    return replace(source)
