@@ -1,6 +1,7 @@
 """Writes files so that a crash or a full disk never leaves half of one."""
 
 import contextlib
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -22,3 +23,9 @@ def write_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         file.write(content)
+
+
+def copy_file(original: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as copy, original.open("rb") as stream:
+        shutil.copyfileobj(stream, copy)

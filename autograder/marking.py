@@ -78,26 +78,28 @@ class Marker:
         is_whole = len(first) == len(self.judge.questions[name])
         if is_whole and (_all_passed(first) or inspection.is_untouched(plan, name)):
             return first
-        # One that passed may have been replaced below its test. One that passed only by
-        # follow-through needs no stand-in, since what it calls is among these too.
-        suspects = [
-            earlier
-            for earlier in self.judge.earlier_used(plan, name)
-            if not _all_passed(verdicts[earlier]) or inspection.is_replaced(plan, earlier)
-        ]
-        if is_whole and not suspects:
-            return first
-        stand_ins = StandIns(self.source, suspects)
-        second = self._afresh(own, name, stand_ins.values)
-        undone = [one for one in suspects if _is_undone(plan, one, verdicts[one])]
-        results = [result for verdict in second.values() for result in verdict.results]
-        if wrapped := stand_ins.merely_relayed(name, results, undone):
-            second = dict.fromkeys(second, _bare_wrapper(wrapped))
-        else:
-            second = _annotated(second, suspects, stand_ins.are_functions)
-        if not is_whole and not _all_passed(second):
+        # One that passed only by follow-through needs no stand-in: what it calls is here too.
+        used = self.judge.earlier_used(plan, name)
+        failed = [earlier for earlier in used if not _all_passed(verdicts[earlier])]
+        # One that passed may have been replaced below its test.
+        suspects = [one for one in used if one in failed or inspection.is_replaced(plan, one)]
+        second = self._with_stand_ins(own, name, suspects, verdicts) if suspects else {}
+        if not is_whole and not (second and _all_passed(second)):
             first = self._afresh(own, name, {})
-        return second | {test: verdict for test, verdict in first.items() if verdict.passed}
+        # Where both fail, the diagnosis that is free of an earlier mistake is the truer one.
+        kept = {test: verdict for test, verdict in second.items() if failed or verdict.passed}
+        return first | kept | {test: verdict for test, verdict in first.items() if verdict.passed}
+
+    def _with_stand_ins(
+        self, own: Examination, name: str, earlier: list[str], verdicts: Verdicts
+    ) -> Tests:
+        stand_ins = StandIns(self.source, earlier)
+        found = self._afresh(own, name, stand_ins.values)
+        undone = [one for one in earlier if _is_undone(own.plan, one, verdicts[one])]
+        results = [result for verdict in found.values() for result in verdict.results]
+        if wrapped := stand_ins.merely_relayed(name, results, undone):
+            return dict.fromkeys(found, _bare_wrapper(wrapped))
+        return _annotated(found, earlier, stand_ins.are_functions)
 
     def _afresh(self, own: Examination, name: str, pinned: dict) -> Tests:
         # A statement of this answer may have hung only because of what is now stood in for.

@@ -28,8 +28,8 @@ _PICTURE = re.compile(
     re.IGNORECASE,
 )
 _NOT_SHOWN = "[a picture that cannot be shown here: see the submitted file]"
-_REMARK = re.compile(r"#.*\w|^\s*[\"']")
-_SENTENCE = re.compile(r"(?<!\w)(?:[\w%']++[,.;:]? +){5}\w|[^\x00-\x7f]{8}")
+_REMARK = re.compile(r"#[^\w#]*\w|^\s*[\"']")
+_SENTENCE = re.compile(r"(?<![\w%'])(?:[\w%']++[,.;:]? +){5}\w|[^\x00-\x7f]{8}")
 
 
 @dataclass
@@ -48,7 +48,7 @@ def read_writing(
     lesson: Lesson, cells: list[Cell], files: Mapping[str, bytes], code_shown: list[str]
 ) -> Writing:
     album, writing = _Album(files), Writing()
-    own = [cell for cell in cells if squeezed(cell.source) not in lesson.texts]
+    own = [cell for cell in cells if not lesson.gives(cell)]
     places = {essay.grade_id: _parts(lesson, essay, cells) for essay in lesson.essays}
     taken = {id(cell) for parts in places.values() for cell, _ in parts}
     rest = [cell for cell in own if id(cell) not in taken and cell.source.strip()]
@@ -83,7 +83,7 @@ def _parts(lesson: Lesson, essay: Cell, cells: list[Cell]) -> list[tuple[Cell, s
             parts += [(cell, _after(cell.source, len(asked)))] if text != asked else []
             continue
         elif following and text != squeezed(ESSAY_STUB):
-            is_given = bool(text) and text in lesson.texts
+            is_given = bool(text) and lesson.gives(cell)
             following = not is_given and role(cell) not in ("test", "demo", "answer")
         if following:
             parts.append((cell, cell.source.replace(ESSAY_STUB, "")))

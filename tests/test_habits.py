@@ -102,6 +102,12 @@ HABITS = {
         above("column_means", f"%%writefile helpers.py\n{MEANS('X.mean(axis=0)')}"),
         answer("column_means", "from helpers import column_means"),
     ),
+    "writes_a_package": (
+        "00",
+        above("column_means", "import os\nos.makedirs('mine', exist_ok=True)"),
+        above("column_means", f"%%writefile mine/means.py\n{MEANS('X.mean(axis=0)')}"),
+        answer("column_means", "from mine.means import *"),
+    ),
     "takes_the_last_output": (
         "00",
         above("difference_shape", "(np.ones((6, 1)) - np.ones(6)).shape"),

@@ -77,6 +77,12 @@ def test_moodles_numbers_are_joined_by_the_worksheets_and_never_by_a_name(term):
     assert "Bo Ray (Bo_Ray-12)" in term.scores(LATER)
 
 
+def test_a_name_may_change_between_the_download_and_the_worksheet(term):
+    term.grade(moodle("Ann Lee", 1, term.notebook()) | moodle("Bo Ray", 2, term.notebook()))
+    sheet = worksheet(term, [(1, "Robin Stone", "", "", "-"), (2, "Bo Ray", "", "", "-")])
+    assert column(term.export(sheet, "--automatic-only")[1], 4) == ["12", "12"]
+
+
 GERMAN = "ID,Name,E-Mail,Status,Gruppe,Bewertung,Bestwertung,Zuletzt (Abgabe),Zuletzt (Bewertung)"
 
 
@@ -127,6 +133,14 @@ def test_moodles_times_stay_with_the_files_that_they_were_for(term):
     assert "12/14 with 2 pending -> 9.2/14" in term.export(sheet(LATE))[0]
     term.run("roster", "90", sheet(ON_TIME))
     assert term.scores() == {"Ann Lee": "9.2"}
+
+
+def test_a_resubmission_with_no_time_is_pointed_out_if_the_first_was_late(term):
+    term.deadline()
+    sheet = worksheet(term, [(1, "Ann Lee", "ann@example.edu", "", LATE)])
+    term.grade(moodle("Ann Lee", 1, term.notebook(softplus=WRONG)), sheet)
+    term.grade(moodle("Ann Lee", 1, term.notebook()))
+    assert "Ann Lee: another version was late" in term.export(sheet)[0]
 
 
 @pytest.mark.parametrize("resaved", [None, *RESAVED])

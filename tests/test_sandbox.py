@@ -57,6 +57,8 @@ def limited(sample):
     "statement",
     [
         "open('notes.txt', 'w').write('x'); assert open('notes.txt').read() == 'x'",
+        "os.makedirs('a/b'); open('c', 'w').close(); os.rename('c', 'a/d'); os.remove('a/d')",
+        "import tempfile; tempfile.TemporaryDirectory().cleanup(); tempfile.TemporaryFile()",
         "import gradcheck.data; gradcheck.data.penguins()",
         "import decimal, sqlite3, scipy.interpolate",
     ],
@@ -97,6 +99,7 @@ def test_the_course_cannot_be_read(attempt, path):
         "os.chmod(path, 0)",
         "os.utime(path, (0, 0))",
         "os.unlink(path)",
+        "os.mkdir(path + '.new')",
         "os.rename(path, 'mine')",
         "os.link(path, 'mine')",
         "os.symlink(path, 'mine')",
@@ -191,6 +194,26 @@ def test_the_disk_limit_holds_for_one_file_and_for_many(limited):
     marks = limited(many, disk_mb=1)
     assert marks.score == SAMPLE_POINTS
     assert "skipped `for n in range(20)" in marks.notes[0]
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "os.mkdir('a'); os.chdir('a'); open('f', 'wb').write(bytes(2**19))",
+        "kept.append(f := open('f', 'wb')); os.remove('f'); f.write(bytes(2**19))",
+        "f = open('f', 'w+b'); f.write(bytes(9999)); f.flush(); os.remove('f'); "
+        "ctypes.CDLL(None).mmap(None, 1, 1, 1, f.fileno(), 0); f.close()",
+        "[(os.mkdir('a'), os.chdir('a')) for _ in range(100)]",
+    ],
+)
+def test_the_disk_limit_cannot_be_hidden_from(limited, hiding):
+    marks = limited("kept = []", f"for n in range(20): {hiding}; time.sleep(0.03)", disk_mb=1)
+    assert marks.score == SAMPLE_POINTS and "skipped `for n in range(20)" in marks.notes[0]
+
+
+def test_deep_folders_are_cleared(attempt):
+    assert attempt("[(os.mkdir('a'), os.chdir('a')) for _ in range(200)]") == "done"
+    assert attempt("assert os.listdir() == []") == "done"
 
 
 def test_the_memory_limit_can_be_set(limited):

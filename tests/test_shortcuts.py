@@ -77,7 +77,7 @@ SHORTCUTS = [
         "def dual_gradient(alpha, X, y):\n    D = lambda a: dual_objective(a, X, y)\n"
         "    return np.array([D(alpha + e) - D(alpha - e) for e in np.eye(len(y))]) / 2",
     ),
-    ("00", "error_slope", f"{SYMBOLS}error_slope = sp.diff(E, c)"),
+    ("00", "error_slope", f"%%time\n{SYMBOLS}error_slope = sp.diff(E, c)"),
     ("00", "error_slope", f"{SYMBOLS}error_slope = sp.Derivative(E, c)"),
     ("00", "error_slope", f"{SYMBOLS}d = sp.Matrix([E]).jacobian([c])\nerror_slope = d[0]"),
     ("00", "error_slope", f"{SYMBOLS}def f(): return E.diff(c)\nerror_slope = f().expand()"),

@@ -2,10 +2,11 @@
 
 import base64
 import io
+import re
 
 import pytest
 from PIL import Image
-from support import ESSAY, cell_of, code, index_of, solved
+from support import ESSAY, cell_of, cells_of, code, index_of, lesson, solved
 
 from benchmarks.classes import submission
 
@@ -119,3 +120,11 @@ def test_only_real_pictures_are_shown(mark, sample, kind):
     marks = mark(notebook)
     assert marks.pictures == {}
     assert "cannot be shown" in marks.essays[ESSAY] and "not handed in" in marks.essays[ESSAY]
+
+
+def test_an_older_version_of_the_lessons_text_is_not_the_students(marker_of):
+    notebook = submission(lesson("04"), {})
+    for cell in notebook["cells"]:
+        cell["source"] = re.sub(r"\*\*Ruled out.*\n\n", "", cell["source"])
+    marks = marker_of("04").mark(cells_of(notebook))
+    assert ([*marks.essays.values()], marks.other_cells) == ([""], [])

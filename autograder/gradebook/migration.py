@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -30,7 +31,8 @@ def migrate_format_1(db: sqlite3.Connection, out: Path) -> None:
         SELECT digest, lesson, version, '', 0, marks FROM gradcheck_file"""
     )
     for name, version, outline in db.execute("SELECT * FROM gradcheck_lesson").fetchall():
-        stored = json.loads(outline) | {"cells": _cells(db, name)}
+        stored = json.loads(outline)
+        stored["cells"] = [*_with_headings(_cells(db, name), stored["items"])]
         Outline.from_stored(stored, version).store(db)
         if _was_without_follow_through(out, name, version):
             set_setting(db, "options", json.dumps({"follow_through": False}))
@@ -64,6 +66,14 @@ def _cells(db: sqlite3.Connection, lesson: str) -> list[tuple[str, str, dict]]:
         )
         for name, kind, source, locked, points in rows
     ]
+
+
+def _with_headings(cells: list[tuple[str, str, dict]], items: list[dict]) -> Iterator[tuple]:
+    texts = {item["name"]: f"### {item['heading']}\n\n{item['question']}" for item in items}
+    for cell in cells:
+        if text := texts.get(cell[2]["grade_id"]):
+            yield "markdown", text, {}
+        yield cell
 
 
 def _was_without_follow_through(out: Path, lesson: str, version: str) -> bool:

@@ -75,7 +75,7 @@ class People:
 
     def label(self, person: Person, lesson: str) -> str:
         """The name, with the id wherever it could be taken for somebody else's."""
-        others = [one for one in self._by_name.get(name_key(person.name), ()) if one is not person]
+        others = (one for one in self._by_name.get(name_key(person.name), ()) if one is not person)
         is_unclear = any(lesson in one.lessons or self._differ(person, one) for one in others)
         return f"{person.name} ({person.id})" if is_unclear else person.name
 

@@ -37,16 +37,19 @@ def lesson_of_roster(db: sqlite3.Connection, roster: Roster) -> str:
         (first, most), (_, second), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
         if most > second:
             return first
-    raise UserError(
-        f"It is not clear which lesson {roster.path} is for. The files have been marked; "
-        f"now run `gradcheck roster LESSON {roster.path}`."
-    )
+    raise UserError(f"It is not clear which lesson {roster.path} is for.")
 
 
 def apply_roster(db: sqlite3.Connection, roster: Roster, lesson: str) -> list[str]:
     """Return what the instructor should hear of it."""
     facts = Facts(db)
     matcher = _Matcher(facts, roster, lesson)
+    if matcher.renamed:
+        with db:
+            for person, row in matcher.renamed:
+                record_account(db, account := numbered_student("moodle", row.name, row.key))
+                insert(db, "gradcheck_link", account=person.id, other=account.id, same=True)
+        matcher = _Matcher(facts := Facts(db), roster, lesson)
     try:
         times = roster.times
     except UserError:
@@ -107,6 +110,17 @@ class _Matcher:
             else:
                 self.matched[person] = rows
 
+    @property
+    def renamed(self) -> list[tuple[Person, Listed]]:
+        """Those whose number fits and name does not, in a worksheet that fits most of the rest."""
+        rows = (row for row in self.unmatched if row.key and not row.group)
+        found = [(person, row) for row in rows for person in self._numbered(row)]
+        return found if len(found) <= len(self.matched) and not self.teams else []
+
+    def _numbered(self, row: Listed) -> list[Person]:
+        found = self._people.identified_by(row.key)
+        return self._with_work([person for person in found if _accounts(person, row)])
+
     def _with_groups(self, rows: list[Listed]) -> list[Listed]:
         """In a worksheet of another language, the group's column is the one that names teams."""
         for column in range(min((len(row.details) for row in rows), default=0)):
@@ -121,8 +135,7 @@ class _Matcher:
 
     def _identified(self, row: Listed) -> list[Person]:
         if row.key:
-            found = [one for one in self._people.identified_by(row.key) if _accounts(one, row)]
-            return [one for one in self._with_work(found) if is_participant(one.accounts, row)]
+            return [one for one in self._numbered(row) if is_participant(one.accounts, row)]
         found = [one for id in row.aliases for one in self._people.identified_by(id)]
         return self._with_work(list(dict.fromkeys(found)))
 

@@ -59,7 +59,6 @@ class Standing:
         waiting = (name for name, score in attempt.scores.items() if score is None)
         lacking = {test.library for name in waiting if (test := marks.tests.get(name))}
         changed = filter(attempt.has_changed, attempt.items)
-        untimed = attempt.late and not attempt.time and self.deadline
         return [
             *self.choice.flags,
             *marks.flags,
@@ -70,8 +69,18 @@ class Standing:
                 if text is None and attempt.scores.get(name) is None
             ),
             *(f"{item.name} has changed since it was marked by hand" for item in changed),
-            *["marked late by the LMS, but with no time, so not penalised"] * bool(untimed),
+            *filter(None, [self.unpenalised]),
         ]
+
+    @property
+    def unpenalised(self) -> str:
+        """Why work that has no time seems to be late all the same."""
+        if self.counting.time or not self.deadline:
+            return ""
+        if self.counting.late:
+            return "marked late by the LMS, but with no time, so not penalised"
+        was_late = any(attempt.days_late for attempt in self.attempts)
+        return "another version was late, but this has no time, so is not penalised" * was_late
 
     @property
     def lateness(self) -> str:

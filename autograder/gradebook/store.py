@@ -1,11 +1,10 @@
 """Keeps every file that was marked, under its digest, and never changes one."""
 
 import hashlib
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.files import replacing
+from autograder.files import copy_file
 
 
 def digest_of(notebook: Path, files: Mapping[str, Path]) -> str:
@@ -33,8 +32,6 @@ class Store:
         """The notebook comes last, so that its presence shows the copy to be whole."""
         if self.notebook(digest).exists():
             return
-        beside = [(path, self._root / digest / name) for name, path in files.items()]
-        for original, target in [*beside, (notebook, self.notebook(digest))]:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(target) as copy, original.open("rb") as stream:
-                shutil.copyfileobj(stream, copy)
+        for name, path in files.items():
+            copy_file(path, self._root / digest / name)
+        copy_file(notebook, self.notebook(digest))

@@ -58,8 +58,14 @@ def grade(
             tally = Run(db, out, rules, pool).grade(found.uploads)
         _adopt_rules(db, out, rules, options)
         said = [f"Warning: {warning}" for warning in found.warnings]
-        for roster in rosters:
-            said += apply_roster(db, roster, lesson_of_roster(db, roster))
+        try:
+            for roster in rosters:
+                said += apply_roster(db, roster, lesson_of_roster(db, roster))
+        except UserError as error:
+            raise UserError(
+                f"{error} The notebooks are marked, and count once you have run "
+                f"`gradcheck roster LESSON {roster.path}`."
+            ) from None
         report = publish(db, out)
     systems = " and ".join(sorted(map(str.title, found.layouts - {"folder"})))
     layouts = f" from {systems}" if systems else ""

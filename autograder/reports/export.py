@@ -34,11 +34,14 @@ def export(
 ) -> Iterator[str]:
     marks: dict[str, list[Mark]] = {}
     pages: dict[str, Path] = {}
+    unpenalised: list[str] = []
 
     def gather(standing: Standing) -> None:
         # A file too damaged to name its lesson sorts first, and gives way to a graded one.
         if standing.lesson in (outline.name, ""):
             marks[standing.person.id] = _marks(standing, automatic_only)
+            if standing.unpenalised:
+                unpenalised.append(f"{standing.label}: {standing.unpenalised}")
             if not standing.problem:
                 pages[_page_name(standing)] = feedback_path(out, standing)
 
@@ -65,6 +68,7 @@ def export(
             for entry, path in pages.items():
                 z.writestr(entry, path.read_bytes(), compresslevel=1)
     yield from _lines(filled)
+    yield from listing("May be late; give their times with `gradcheck roster`", unpenalised)
     steps = upload_steps(gradebook.system, target, archive)
     yield from listing("To upload, in this order", [f"{n}. {s}" for n, s in enumerate(steps, 1)])
 

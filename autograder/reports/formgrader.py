@@ -1,5 +1,6 @@
 """Lays out the output folder as an nbgrader course, with a notebook and a page for each student."""
 
+import contextlib
 import filecmp
 import functools
 import json
@@ -12,7 +13,7 @@ from pathlib import Path
 from autograder.blanks import without_hidden
 from autograder.collect.names import SECRET_FILE, TIMESTAMP_FILE, stem
 from autograder.collect.plain import parse_timestamp
-from autograder.files import replacing, write_file
+from autograder.files import copy_file, write_file
 from autograder.gradebook.facts import Facts, HandIn
 from autograder.gradebook.mirror import COURSE_ID, KERNEL, to_stored
 from autograder.gradebook.standings import Standing
@@ -107,17 +108,16 @@ class CourseFolder:
     def _write_submitted(self, standing: Standing) -> None:
         attempt, target = standing.counting, self._notebook("submitted", standing)
         digest = attempt.hand_in.digest
-        beside = {target.parent / name: path for name, path in self._store.files(digest).items()}
-        for path, original in {**beside, target: self._store.notebook(digest)}.items():
-            if not original.exists() or (path.exists() and filecmp.cmp(original, path, False)):
-                continue
-            if path.exists():
+        original = self._store.notebook(digest)
+        if original.exists() and not (target.exists() and filecmp.cmp(original, target, False)):
+            if target.exists():
                 kept = self.root / "superseded" / standing.person.id / standing.lesson
-                number = len(list(kept.glob(f"*{path.suffix}"))) + 1
-                write_file(kept / f"{number}{path.suffix}", path.read_bytes())
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as copy, original.open("rb") as stream:
-                shutil.copyfileobj(stream, copy)
+                write_file(kept / f"{len(list(kept.glob('*'))) + 1}.ipynb", target.read_bytes())
+            copy_file(original, target)
+        for name, path in self._store.files(digest).items():
+            # An earlier hand-in may have left a folder where this has a file, or the reverse.
+            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                copy_file(path, target.parent / name)
         time = attempt.time and (
             standing.deadline.placed(attempt.time) if standing.deadline else attempt.time
         )

@@ -75,7 +75,8 @@ class _Pages:
         others = (self._shown.get((one.id, standing.lesson)) for one in standing.person.accounts)
         before = own or next(filter(None, others), None)
         self._waiting.append((standing, changes.shown_row(standing, page, own), before))
-        if len(self._waiting) >= _BATCH:
+        # Pictures are too large to keep many of.
+        if len(self._waiting) >= _BATCH or standing.counting.marks.pictures:
             self._commit()
 
     def finish(self) -> None:

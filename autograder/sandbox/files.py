@@ -11,11 +11,14 @@ from landlock import FSAccess, Ruleset
 from gradcheck import paths
 
 _READ = FSAccess.READ_FILE | FSAccess.READ_DIR
+_WRITE = (FSAccess.WRITE_FILE | FSAccess.TRUNCATE | FSAccess.REFER) | (
+    FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+)
 _SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/etc/ld.so.cache"]
 
 
 def ruleset(scratch: Path, secrets: Iterable[Path]) -> Ruleset:
-    """Read Python, its libraries and the data sets; write plain files in `scratch`."""
+    """Read Python, its libraries and the data sets; keep plain files and folders in `scratch`."""
     libraries = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix, "/usr")]
     roots: list[str | Path] = [
         *libraries,
@@ -44,8 +47,8 @@ def ruleset(scratch: Path, secrets: Iterable[Path]) -> Ruleset:
         for path, access in _around(root, closed):
             rules.allow(path, rules=access)
     rules.allow("/dev/null", rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
-    writing = FSAccess.WRITE_FILE | FSAccess.MAKE_REG | (FSAccess.TRUNCATE & FSAccess.all())
-    rules.allow(scratch, rules=_READ | writing)
+    # Older kernels know fewer rights.
+    rules.allow(scratch, rules=(_READ | _WRITE) & FSAccess.all())
     return rules
 
 

@@ -23,6 +23,8 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid wait4 waitid exit exit_group
     recvfrom sendto sendmsg
 """
+# Landlock keeps these to the scratch folder.
+_WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2"
 _FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 _IOCTL = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 
@@ -99,7 +101,7 @@ def _rules(may_write: bool, on_clone: int) -> seccomp.SyscallFilter:
     def allow(name: str, *conditions: seccomp.Arg) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)
 
-    for name in _ALLOWED.split():
+    for name in (_ALLOWED + _WRITING * may_write).split():
         allow(name)
     for name, commands in (("fcntl", _FCNTL), ("ioctl", _IOCTL)):
         for command in commands:

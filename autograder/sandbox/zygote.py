@@ -10,7 +10,6 @@ import os
 import pickle
 import resource
 import select
-import shutil
 import signal
 import socket
 import sys
@@ -22,10 +21,10 @@ from typing import Any, NoReturn
 import psutil
 
 from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.scratch import empty, is_over_quota
 from gradcheck.runner import child
 from gradcheck.runner.launcher import cap_memory, preload
 
-MAX_FILES = 256
 MAX_DESCRIPTORS = 64
 _WATCH_MS = 50
 
@@ -99,7 +98,8 @@ class Zygote:
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(pid, signal.SIGKILL)
-            self.reap(pid)
+            os.waitpid(pid, 0)
+            empty(self.scratch)
             for listener in listeners:
                 os.close(listener)
         self.control.send(pickle.dumps(killed_from_outside))
@@ -109,7 +109,7 @@ class Zygote:
         poller = select.poll()
         for descriptor in (self.control.fileno(), *listeners):
             poller.register(descriptor, select.POLLIN)
-        processes, over_quota = 1, False
+        processes, over_quota, room = 1, False, self.limits.disk_mb << 20
         while self.control.fileno() not in (events := dict(poller.poll(_WATCH_MS))):
             for listener, event in events.items():
                 if event & select.POLLIN:
@@ -117,23 +117,11 @@ class Zygote:
                     processes += self.syscalls.answer_clone(listener, may_fork)
                 else:
                     poller.unregister(listener)
-            if not over_quota and (over_quota := self.over_quota()):
+            if not over_quota and (over_quota := is_over_quota(self.scratch, pid, room)):
                 os.killpg(pid, signal.SIGKILL)
         request = self.control.recv(4096)
         crashed = bool(request) and pickle.loads(request)[1]
         return crashed and not over_quota and _was_killed(pid)
-
-    def over_quota(self) -> bool:
-        sizes = [path.lstat().st_size for path in self.scratch.rglob("*")]
-        return len(sizes) > MAX_FILES or sum(sizes) > self.limits.disk_mb << 20
-
-    def reap(self, pid: int) -> None:
-        os.waitpid(pid, 0)
-        for entry in os.scandir(self.scratch):
-            if entry.is_dir(follow_symlinks=False):
-                shutil.rmtree(entry)
-            else:
-                Path(entry).unlink()
 
     def become_child(self, channel: socket.socket, confined: socket.socket) -> NoReturn:
         try:

@@ -11,9 +11,9 @@ from gradcheck.syntax.statements import Statement, statements_of
 
 def shortcut_in_history(name: str, namespace: dict[str, Any], rules: Sequence[str]) -> str:
     """The rule that was broken on the way to `name`, if any was. Only IPython keeps a history."""
-    if not Watch(rules).is_needed:
+    if "get_ipython" not in namespace or not Watch(rules).is_needed:
         return ""
-    cells = namespace.get("_ih", [])
+    cells = namespace["get_ipython"]().history_manager.input_hist_raw
     steps: list[Statement] = []
     names: set[str] = set()
     # Most cells have no bearing on the answer, and reading them all would slow the check.

@@ -31,6 +31,8 @@ Target = tuple[str | int, str]
 class _Output(io.TextIOBase):
     """Keeps the start of what is printed."""
 
+    encoding = "utf-8"
+
     def __init__(self, limit: int) -> None:
         self.text, self.limit = "", limit
 

@@ -27,7 +27,7 @@ def companions(
         for name in spare:
             is_module = name.endswith(".py")
             wanted = _is_named(name, named) or (is_module and re.split("[/.]", name)[0] in imported)
-            if wanted and name not in found and len(found) < MAX_FILES and sizes[name] <= room:
+            if wanted and len(found) < MAX_FILES and sizes[name] <= room and _is_free(name, found):
                 found[name], room = read(name), room - sizes[name]
                 text += f"{found[name].decode(errors='replace')}\n" if is_module else ""
     return found
@@ -40,6 +40,11 @@ def companions_on_disk(notebook: Path, cells: list[Cell]) -> dict[str, bytes]:
     own = (p for p in paths if p.is_file() and p.resolve().is_relative_to(folder.resolve()))
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in own}
     return companions(cells, sizes, lambda name: (folder / name).read_bytes())
+
+
+def _is_free(name: str, taken: Iterable[str]) -> bool:
+    """In a zip, one name can be both a file and a folder."""
+    return not any(f"{name}/".startswith(f"{one}/") or one.startswith(f"{name}/") for one in taken)
 
 
 def _is_named(name: str, text: str) -> bool:

@@ -25,7 +25,7 @@ SLOW_LIBRARIES = [
     *(f"scipy.{part}" for part in _SCIPY.split()),
     *(f"sklearn.{part}" for part in _SKLEARN.split()),
     *("sympy", "pandas", "gradcheck.runner.shell"),
-    # These also need to write a cache, which a confined process may not.
+    # These would also build a cache of fonts in every child.
     *("matplotlib", "matplotlib.pyplot", "pylab", "seaborn", "gradcheck.plots"),
 ]
 
@@ -82,8 +82,8 @@ class PlainLauncher:
 
 def lay_out(files: Files, folder: Path) -> None:
     for name, content in files.items():
-        # Two names may clash, as a file and a folder.
-        with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+        # A student's folder may have the name of one of the lesson's files.
+        with contextlib.suppress(FileExistsError, NotADirectoryError):
             if "/" in name:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)

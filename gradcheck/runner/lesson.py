@@ -108,6 +108,11 @@ class Lesson:
     def lines(self) -> frozenset[str]:
         return frozenset(squeezed(line) for cell in self.cells for line in cell.source.split("\n"))
 
+    def gives(self, cell: Cell) -> bool:
+        """Whether no line of it is the student's own, in this version of the lesson or an older."""
+        is_whole = squeezed(cell.source) in self.texts
+        return is_whole or self.lines.issuperset(map(squeezed, cell.source.split("\n")))
+
     def _statements(self, *wanted: str) -> list[Statement]:
         cells = [cell for cell in self.cells if role(cell) in wanted]
         return [statement for cell in cells for statement in statements_of(cell.source)]

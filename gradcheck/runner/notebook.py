@@ -32,8 +32,8 @@ class Cell:
     id: str = ""
     tags: tuple[str, ...] = ()
     nbgrader: dict[str, Any] = field(default_factory=dict)
-    passed: tuple[str, ...] = ()
-    pictures: tuple[tuple[str, str], ...] = ()
+    passed: tuple[str, ...] = field(default=(), compare=False)
+    pictures: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def grade_id(self) -> str:

@@ -14,9 +14,10 @@ from gradcheck.syntax.statements import Statement, statements_of, within_limit
 
 # Where a test is run: at one of the notebook's own tests, or with None at its end.
 Place = Statement | None
+_FIRST_AND_LAST = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     """A cell's statements. `is_code` is false for an answer that stands in a text cell."""
 
@@ -86,7 +87,9 @@ class Plan:
         for maker in self.flow.makers.get(exercise, ()):
             if (at := self.index(maker)) > start:
                 own.append(next((s for s in self.flow.tests if self.index(s) > at), None))
-        return list(dict.fromkeys([*own, None]))
+        places = list(dict.fromkeys([*own, None]))
+        # Each try may take the whole time limit.
+        return places[:_FIRST_AND_LAST] + places[_FIRST_AND_LAST:][-_FIRST_AND_LAST:]
 
     def changes(self, exercise: str, start: Place, end: Place) -> bool:
         """Whether an exercise may fare differently at `end` than at `start`."""
@@ -103,16 +106,20 @@ class Plan:
         lesson, run = self.lesson, self.flow.order
         tested = lesson.exercises[exercise].tested_names
         own = [s for s in self.flow.tests if s.binds & lesson.exercises[exercise].test_names]
-        everything = [s for passage in self.passages for s in passage.statements]
-        above = Flow(everything[: everything.index(own[-1]) if own else None], lesson.imported)
+        end = self._whole.order[own[-1]] if own else None
+        above = Flow(self._whole.statements[:end], lesson.imported)
         behind = above.behind(tested)
         if any(s not in run and s.key in lesson.demo_keys for s in behind):
             return True
         names = above.names_behind(tested)
         return any(
-            statement in above.order and above.may_change(statement, names)
+            statement in above.order and self._whole.may_change(statement, names)
             for statement in self._run_otherwise(errors)
         )
+
+    @cached_property
+    def _whole(self) -> Flow:
+        return Flow([s for one in self.passages for s in one.statements], self.lesson.imported)
 
     def _run_otherwise(self, errors: Mapping[Statement, Raised]) -> Iterator[Statement]:
         """The student's statements in each cell that did not simply run from top to bottom."""

@@ -24,12 +24,10 @@ class Replay(Plan):
 
     @cached_property
     def libraries(self) -> set[str]:
-        statements = [s for passage in self.passages for s in passage.statements]
-        return libraries_of(statements, self.files) | {"gradcheck.runner.shell"}
+        return libraries_of([*self._whole.statements], self.files) | {"gradcheck.runner.shell"}
 
     def history(self, place: Place) -> list[Statement]:
-        statements = [s for passage in self.passages for s in passage.statements]
-        above = statements[: statements.index(place) if place else None]
+        above = self._whole.statements[: self._whole.order[place] if place else None]
         return [statement for statement in above if not statement.is_test]
 
 

@@ -14,6 +14,7 @@ class Flow:
     def __init__(self, statements: Sequence[Statement], modules: Collection[str] = ()) -> None:
         self.statements = statements
         self.order = {statement: n for n, statement in enumerate(statements)}
+        self._reached: dict[Statement, tuple[frozenset[str], bool]] = {}
         self.tests = [statement for statement in statements if statement.is_test]
         self._modules = {*modules, *(name for s in statements if s.imports for name in s.binds)}
 
@@ -38,10 +39,13 @@ class Flow:
             return True
         if not statement.calls or statement.only_shows:
             return False
-        called = [s for s in self.behind(statement.reads) if s.reads_later]
-        used = statement.reads.union(*(function.reads for function in called))
-        is_data = (not s.is_definition for name in used & names for s in self.makers.get(name, ()))
-        return any(is_data) or any(function.rebinds_later for function in called)
+        if statement not in self._reached:
+            called = [s for s in self.behind(statement.reads) if s.reads_later]
+            used = statement.reads.union(*(function.reads for function in called))
+            self._reached[statement] = used, any(function.rebinds_later for function in called)
+        used, rebinds = self._reached[statement]
+        makers = (maker for name in used & names for maker in self.makers.get(name, ()))
+        return rebinds or not all(maker.is_definition for maker in makers)
 
     @cached_property
     def makers(self) -> dict[str, list[Statement]]:
