@@ -46,7 +46,10 @@ def blanked(source: str) -> str:
 def _blank(node: ast.Assign | ast.AugAssign | ast.Return | ast.Expr, hint: str | None) -> str:
     gap = ast.Call(ast.Name("todo"), [], [])
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        node.value.args[-1:] = [gap]
+        if node.value.keywords and not node.value.args:
+            node.value.keywords[-1].value = gap
+        else:
+            node.value.args[-1:] = [gap]
     else:
         node.value = gap
     text = ast.unparse(node)

@@ -1,5 +1,9 @@
 """What can be read off a submitted notebook without running it."""
 
+import re
+import sys
+from importlib.util import find_spec
+
 from autograder.writing import MAX_TEXT
 from gradcheck.checks.observe import Raised
 from gradcheck.runner.examination import Verdicts
@@ -42,6 +46,14 @@ def is_replaced(plan: Plan, name: str) -> bool:
     return len(plan.flow.makers.get(name, ())) > 1
 
 
+def guarded_import_lacking(plan: Plan, name: str) -> str:
+    """A module that an answer imports under `try`, so that its absence raised nothing."""
+    guarded = [statement for statement in _behind(plan, name) if statement.text.startswith("try")]
+    packages = {module.partition(".")[0] for s in guarded for module in s.imports}
+    packages -= {"", *sys.modules, *(re.split(r"[/.]", file)[0] for file in plan.files)}
+    return next((package for package in sorted(packages) if not find_spec(package)), "")
+
+
 def _behind(plan: Plan, name: str) -> list[Statement]:
     given = {statement.key for statement in plan.lesson.given}
     behind = plan.flow.behind([name], stop=plan.lesson.exercises.keys() - {name})
@@ -78,6 +90,15 @@ def disagreements(lesson: Lesson, cells: list[Cell], verdicts: Verdicts) -> list
     return [
         f"the saved notebook shows {name} as passed, but it fails that visible test here"
         for name in dict.fromkeys(names)
+    ]
+
+
+def refusals(verdicts: Verdicts) -> list[str]:
+    """Such an answer may be prying, or may be right and use a library that the sandbox hinders."""
+    return [
+        f"{name} tries something that the sandbox refuses"
+        for name, tests in verdicts.items()
+        if any(one.cause and one.cause.kind == "PermissionError" for one in tests.values())
     ]
 
 

@@ -67,7 +67,7 @@ class Marker:
         return Marks(
             exercises,
             notes=inspection.notes(plan, cells, own.errors),
-            flags=inspection.disagreements(lesson, cells, verdicts),
+            flags=inspection.disagreements(lesson, cells, verdicts) + inspection.refusals(verdicts),
             printed=own.printed,
             **vars(writing),
         )
@@ -110,17 +110,17 @@ class Marker:
 
     def _result(self, plan: Plan, name: str, verdicts: Tests) -> ExerciseResult:
         tests = {
-            cell.grade_id: _test_result(plan, verdicts[cell.grade_id], points_of(cell))
+            cell.grade_id: _test_result(plan, name, verdicts[cell.grade_id], points_of(cell))
             for cell in self.source.lesson.exercises[name].tests
         }
         return ExerciseResult(inspection.code_of(plan, name), tests)
 
 
-def _test_result(plan: Plan, verdict: Verdict, points: float) -> TestResult:
+def _test_result(plan: Plan, name: str, verdict: Verdict, points: float) -> TestResult:
     found = verdict.diagnosis
     if verdict.passed:
         return TestResult("passed", points, message=found.advice)
-    if library := _library_lacking(plan, verdict):
+    if library := _library_lacking(plan, name, verdict):
         message = (
             f"It needs {library}, which is neither installed where it was marked nor handed in "
             "with the notebook. Its points wait until it is."
@@ -129,10 +129,13 @@ def _test_result(plan: Plan, verdict: Verdict, points: float) -> TestResult:
     return TestResult(verdict.status, 0.0, found.mistake, verdict.message, verdict.output)
 
 
-def _library_lacking(plan: Plan, verdict: Verdict) -> str:
+def _library_lacking(plan: Plan, name: str, verdict: Verdict) -> str:
     cause = verdict.cause
-    said = cause.text if cause and cause.kind == "ModuleNotFoundError" else ""
-    if not (found := re.fullmatch(r"No module named '(\w+)'", said, re.ASCII)):
+    if not (cause and cause.may_be_ours):
+        return ""
+    if cause.kind != "ModuleNotFoundError":
+        return inspection.guarded_import_lacking(plan, name)
+    if not (found := re.fullmatch(r"No module named '(\w+)'", cause.text, re.ASCII)):
         return ""
     # The name is the student's choice, and must not be able to spell a hidden input.
     is_safe = not verdict.hidden or found[1] in plan.libraries

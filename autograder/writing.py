@@ -9,8 +9,10 @@ from urllib.parse import unquote
 
 from autograder.blanks import ESSAY_STUB
 from autograder.results import ELSEWHERE
+from gradcheck.runner.companions import is_named, is_picture
 from gradcheck.runner.lesson import Lesson, role, squeezed
 from gradcheck.runner.notebook import Cell
+from gradcheck.syntax.statements import statements_of
 
 MAX_TEXT = 20_000
 MAX_PICTURE_BYTES = 20 * 2**20
@@ -28,7 +30,10 @@ _PICTURE = re.compile(
     re.IGNORECASE,
 )
 _NOT_SHOWN = "[a picture that cannot be shown here: see the submitted file]"
-_REMARK = re.compile(r"#[^\w#]*\w|^\s*[\"']")
+_EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,([\w+/=]+)")
+# A comment, a string on its own, three words in a string, or a magic that shows text.
+_REMARK = re.compile(r"""#[^\w#]*\w|^\s*["']|["'](\S{1,40} ){2}\w|^%%(markdown|latex|html)""")
+_WORDS = re.compile(r"[^=(\[ ]++ [^=(\[]++")
 _SENTENCE = re.compile(r"(?<![\w%'])(?:[\w%']++[,.;:]? +){5}\w|[^\x00-\x7f]{8}")
 
 
@@ -52,10 +57,12 @@ def read_writing(
     places = {essay.grade_id: _parts(lesson, essay, cells) for essay in lesson.essays}
     taken = {id(cell) for parts in places.values() for cell, _ in parts}
     rest = [cell for cell in own if id(cell) not in taken and cell.source.strip()]
+    loose = album.take_unnamed(cells)
+    writing.other_cells += [("markdown", mention) for mention in loose]
     for name, parts in places.items():
         texts = (album.take(name, cell, text).strip() for cell, text in parts)
         answer = "\n\n".join(filter(None, texts))[:MAX_TEXT]
-        is_blank = not answer and parts and not any(_may_be_an_answer(lesson, c) for c in rest)
+        is_blank = parts and not (loose or any(_may_be_an_answer(lesson, c) for c in rest))
         writing.essays[name] = answer or ("" if is_blank else None)
     shown, room = "\n".join(code_shown), MAX_TEXT
     # Prose first, so that long scratch cells cannot crowd it out.
@@ -102,7 +109,11 @@ def _may_be_an_answer(lesson: Lesson, cell: Cell) -> bool:
     lines = [line for line in cell.source.split("\n") if squeezed(line) not in lesson.lines]
     if any(map(_SENTENCE.search, lines)):
         return True
-    return role(cell) != "answer" and (_shows_a_file(cell) or any(map(_REMARK.search, lines)))
+    if role(cell) == "answer":
+        return False
+    is_broken = any(statement.error for statement in statements_of(cell.source))
+    is_prose = is_broken and any(_WORDS.fullmatch(line.rstrip()) for line in lines)
+    return is_prose or _shows_a_file(cell) or any(map(_REMARK.search, lines))
 
 
 def _shows_a_file(cell: Cell) -> bool:
@@ -113,7 +124,8 @@ def _shows_a_file(cell: Cell) -> bool:
 class _Album:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.pictures: dict[str, list[str]] = {}
-        self._files, self._room = files, MAX_PICTURE_BYTES
+        self._files = {name: content for name, content in files.items() if is_picture(name)}
+        self._room = MAX_PICTURE_BYTES
 
     def take(self, key: str, cell: Cell, text: str) -> str:
         """Keep the cell's pictures under `key`, and return `text` with a mention of each."""
@@ -121,22 +133,28 @@ class _Album:
             for _, saved in cell.pictures if _shows_a_file(cell) else ():
                 self._keep(key, _decoded(saved))
             return text
-        attached = dict(cell.pictures)
+        spare = {name: _decoded(saved) for name, saved in cell.pictures}
+        spare |= {name: own for name, own in self._files.items() if is_named(name, unquote(text))}
+
+        def attach(found: re.Match[str]) -> str:
+            spare[name := f"embedded{len(spare)}"] = _decoded(found[1])
+            return name
 
         def mention(found: re.Match[str]) -> str:
-            address = (found[1] or found[2]).strip()
-            if address.startswith("data:"):
-                return self._keep(key, _decoded(address.partition(",")[2]))
-            name = unquote(address.removeprefix("attachment:").removeprefix("./"))
-            if name in attached:
-                return self._keep(key, _decoded(attached.pop(name)))
-            if name in self._files:
-                return self._keep(key, self._files[name])
-            return f"[a picture that was not handed in: {name[:200]}]"
+            address = unquote(found[1] or found[2])
+            if name := next((name for name in spare if is_named(name, address)), None):
+                return self._keep(key, spare.pop(name))
+            return f"[a picture that was not handed in: {address[:200]}]"
 
-        text = _PICTURE.sub(mention, text)
-        # An attachment counts even if its link was spoiled.
-        return " ".join([text, *(self._keep(key, _decoded(saved)) for saved in attached.values())])
+        text = _PICTURE.sub(mention, _EMBEDDED.sub(attach, text))
+        # A picture counts however it was linked to, and even if the link was spoiled.
+        return " ".join([text, *(self._keep(key, content) for content in spare.values())])
+
+    def take_unnamed(self, cells: list[Cell]) -> list[str]:
+        """Keep the pictures that were handed in but that no cell mentions, and mention each."""
+        text = unquote("\n".join(cell.source for cell in cells)) if self._files else ""
+        unnamed = {name: own for name, own in self._files.items() if not is_named(name, text)}
+        return [f"{name}: {self._keep(ELSEWHERE, own)}" for name, own in unnamed.items()]
 
     def _keep(self, key: str, content: bytes) -> str:
         kinds = [kind for kind, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)]

@@ -6,6 +6,7 @@ import socket
 import zipfile
 
 import pytest
+from lms_samples import write_zip
 from support import SAMPLE, cell_of, gradcheck, nbgrader, save, solved
 
 from autograder.blanks import blanked, unmarked
@@ -28,6 +29,7 @@ WRONG = "def softplus(z):\n    return np.log(1 + np.exp(-z))"
         ),
         ("rows.insert(0, b)  # SOLUTION", "rows.insert(0, todo())"),
         ("if a:\n    ### BEGIN SOLUTION\n    b()\n    ### END SOLUTION", "if a:\n    todo()"),
+        ("rows.update(b=1 + c)  # SOLUTION", "rows.update(b=todo())"),
         ("a = b - c  # PLANTED: a = c - b", "a = c - b"),
     ],
 )
@@ -50,6 +52,7 @@ def replace_in(path, old, new):
         ("mistakes.py", '{"np.log(": "np.log10("}', '{"(z))": "(-z))"}', "not diagnosed as itself"),
         ("mistakes.py", '{"*": "+"}', '{"?": "+"}', "must occur once"),
         ("sample.ipynb", "0.3 * 0.3  # SOLUTION", "0.3 * 0.3", "the blank must earn nothing"),
+        ("sample.ipynb", "out:** finite", "out:** `sklearn.naivebayes`, finite", "no such module"),
         ("sample.ipynb", "expect=np.log(2)", "expect=1", "refuses the solution"),
     ],
 )
@@ -169,6 +172,10 @@ LINE = "gradient[1:] += lam / len(X) * w[1:]"
         ("sample.ipynb", "w[1:]  # SOLUTION", "w[1:]  # SOLUTION - rows", "`# SOLUTION`"),
         ("sample.ipynb", "BEGIN HIDDEN TESTS", "Begin hidden tests", "Begin hidden tests"),
         ("sample.ipynb", "grid = ", "x = 1  # SOLUTION\\ngrid = ", "`# SOLUTION`"),
+        ("sample.ipynb", "w[1:]  # SOLUTION", "w[1:]  # solution (rows)", "comment `solution`"),
+        ("sample.ipynb", " HIDDEN TESTS", "", "check.hidden("),
+        ("sample.ipynb", "END HIDDEN TESTS", "END HIDDEN TESTS\\n    more()", "goes on after"),
+        ("sample.ipynb", "That is the end", "So `two_heads = 0.3 * 0.3`", "a line of two_heads"),
         ("sample.ipynb", "That is the end", f"Try `{LINE}`", "a line of error_gradient"),
         ("notes.txt", "", "check.returns(row_totals, problem(71,m=4,n=6)[1])", "test_row_totals"),
         ("figures.py", "", "def twice(f, x):\n    return f(f(x))", "a line of twice"),
@@ -188,7 +195,7 @@ def test_nothing_secret_is_released(own_course, file, old, new, complaint):
 
 
 def test_build_and_handout_write_nothing_that_leaks(own_course):
-    (own_course / "solutions" / SAMPLE / "notes.txt").write_text(LINE)
+    write_zip(own_course / "solutions" / SAMPLE / "old.zip", {"notes.txt": LINE})
     for command in ("build", "handout"):
         assert "notes.txt gives away" in gradcheck(command, cwd=own_course, ok=False).stderr
-    assert not [*own_course.glob("notebooks/*/notes.txt"), *own_course.glob("*.zip")]
+    assert not [*own_course.glob("notebooks/*/old.zip"), *own_course.glob("*.zip")]

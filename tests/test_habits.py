@@ -180,6 +180,8 @@ def test_whatever_passes_in_a_real_kernel_earns_its_marks(marker_of, number, see
         "from no_such_library import *\ndef softplus(z): return log1pexp(z)",
         "def softplus(z):\n    import no_such_library.maths\n    return z",
         "from no_such_library import softplus",
+        "try:\n    import no_such_library as lib\nexcept ImportError:\n    lib = None\n"
+        "def softplus(z): return lib.softplus(z)",
         "from helpers import softplus",
     ],
 )
@@ -202,6 +204,11 @@ def test_an_answer_that_needs_a_missing_library_waits(mark, sample, text):
 def test_a_wrong_answer_does_not_wait(mark, sample, text):
     marks = mark(solved(sample, softplus=text))
     assert (marks.exercises["softplus"].outcome.status, marks.libraries) == ("wrong", [])
+
+
+def test_the_instructor_hears_of_an_answer_that_the_sandbox_stops(mark, sample):
+    marks = mark(solved(sample, softplus="def softplus(z): open('/proc/self/status')"))
+    assert marks.flags == ["softplus tries something that the sandbox refuses"]
 
 
 def test_the_instructor_hears_of_a_pass_that_the_grader_cannot_repeat(mark, sample):

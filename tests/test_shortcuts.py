@@ -78,11 +78,36 @@ SHORTCUTS = [
         "    return np.array([D(alpha + e) - D(alpha - e) for e in np.eye(len(y))]) / 2",
     ),
     ("00", "error_slope", f"%%time\n{SYMBOLS}error_slope = sp.diff(E, c)"),
-    ("00", "error_slope", f"{SYMBOLS}error_slope = sp.Derivative(E, c)"),
+    ("00", "error_slope", f"{SYMBOLS}error_slope = sp.simplify(1 * sp.Derivative(E, c))"),
+    ("00", "error_slope", f"{SYMBOLS}error_slope = sp.Poly(E, c).diff(c).as_expr()"),
     ("00", "error_slope", f"{SYMBOLS}d = sp.Matrix([E]).jacobian([c])\nerror_slope = d[0]"),
     ("00", "error_slope", f"{SYMBOLS}def f(): return E.diff(c)\nerror_slope = f().expand()"),
 ]
 HONEST = [
+    ("00", "error_slope", f"{SYMBOLS}error_slope = sp.apart((4 * c - 2 * (a + b)) / c, c) * c"),
+    (
+        "00",
+        "error_slope",
+        f"{SYMBOLS}error_slope = sp.Eq(sp.Derivative(E, c), 4 * c - 2 * (a + b)).rhs",
+    ),
+    (
+        "00",
+        "error_slope",
+        f"{SYMBOLS}for k in [2]:\n    error_slope = k * (2 * c - a - b)\n"
+        "    assert error_slope == E.diff(c).expand()",
+    ),
+    (
+        "04",
+        "sigmoid_gradient",
+        "def sigmoid_gradient(z):\n    g = sigmoid(z) * (1 - sigmoid(z))\n"
+        "    assert np.allclose(g, (sigmoid(z + 1e-5) - sigmoid(z - 1e-5)) / 2e-5)\n    return g",
+    ),
+    (
+        "00",
+        "scaled_distances",
+        "from sklearn.metrics import pairwise_distances_argmin_min as nearest\n"
+        "def scaled_distances(X, point, scale): return nearest(X / scale, [point / scale])[1]",
+    ),
     ("03", "sigmoid", "from scipy.special import expit as sigmoid"),
     (
         "01",
@@ -206,6 +231,14 @@ def test_follow_through_does_not_pay_for_a_bare_wrapper(marker_of, answers, earn
 
 def test_passing_a_result_on_may_be_the_task(mark, sample):
     assert lost(mark(solved(sample, twice="def twice(f, x): return todo()"))) == ["twice"]
+
+
+def test_a_derivative_that_is_left_undone_earns_nothing(mark, sample):
+    undone = "u, v = sp.symbols('u v')\nslope = sp.Derivative(u**3 * v, u)"
+    assert (
+        "still contains a derivative"
+        in mark(solved(sample, slope=undone)).tests["test_slope"].message
+    )
 
 
 def test_each_lesson_says_what_it_rules_out():

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from PIL import Image
-from support import ESSAY, cell_of, cells_of, code, index_of, lesson, solved
+from support import ESSAY, cell_of, cells_of, code, index_of, lesson, save, solved
 
 from benchmarks.classes import submission
 
@@ -60,6 +60,8 @@ def test_a_written_answer_that_may_be_elsewhere_is_not_a_zero(mark, sample):
     [
         "# The bias only shifts the line.",
         "# 100%",
+        'answer = "Memorising is not generalising."',
+        "Overfitting, because it memorises",
         '"""The bias only\nshifts the line."""',
         'print("The bias only shifts the line, so it goes free.")',
         "The bias only shifts the line, so it goes free.",
@@ -100,8 +102,26 @@ def test_a_picture_is_an_answer(mark, sample, text, attached):
     notebook = solved(sample, **{ESSAY: text})
     if attached:
         cell_of(notebook, ESSAY)["attachments"] = {attached: {"image/png": SAVED}}
-    marks = mark(notebook, files={"pictures/photo.png": photo()})
+    marks = mark(notebook, files={"pictures/photo.png": photo()} if "photo.png" in text else {})
     assert (marks.essays, marks.pictures) == ({ESSAY: "[picture 1]"}, {ESSAY: [URL]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<img src=a.png width=9>", "[mine](a.png)", "![w](a.png 'mine')", f"![w][1]\n\n[1]: {URL}"],
+)
+def test_a_picture_is_shown_however_it_is_linked(mark, sample, text):
+    marks = mark(
+        solved(sample, **{ESSAY: text}), files={"a.png": photo()} if "a.png" in text else {}
+    )
+    assert marks.pictures == {ESSAY: [URL]} and "not handed in" not in marks.essays[ESSAY]
+
+
+def test_a_photo_that_only_lies_beside_the_notebook_may_be_the_answer(term):
+    save(term.course / "in/ann/sample.ipynb", term.blank())
+    save(term.course / "in/ann/IMG_01.PNG", photo())
+    term.run("grade", "in")
+    assert term.grades()["ann"]["pending_points"] == "2" and URL in term.page("ann")
 
 
 def test_a_picture_shown_by_code_somewhere_else_is_kept(mark, sample):

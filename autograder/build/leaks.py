@@ -2,8 +2,10 @@
 
 import contextlib
 import difflib
+import io
 import json
 import re
+import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,12 @@ from gradcheck.runner.lesson import squeezed
 
 # A shorter line, such as `start = end`, may well stand elsewhere by chance.
 _TELLING = 25
+# All the lines of an answer together are telling sooner.
+_WHOLE = 15
+_TEXT = re.compile(r"\.(ipynb|py|md|txt|html|zip)")
 _MARKER = re.compile(
-    r"(?i:\b(BEGIN|END)[ _-]*(SOLUTIONS?|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\W*$)"
-    r"|#\s*(SOLUTION|PLANTED)\b|autograder\.catalogue",
+    r"(?i:[#=][ \t]*(BEGIN|END)[ _-]*(SOLUTIONS?|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\W*$)"
+    r"|#\s*(SOLUTION|PLANTED)\b|autograder\.catalogue|check\.hidden\(",
     re.MULTILINE,
 )
 
@@ -31,11 +36,15 @@ def leaks(source: Source, files: Mapping[Path, bytes]) -> Iterator[str]:
             bare, lines = _bare(text), {_bare(line.partition("#")[0]) for line in text.split("\n")}
             for name, own in secrets.items():
                 shown = [line for key, line in own.items() if len(key) >= _TELLING and key in bare]
-                if own and f"def{name}(" in bare and lines.issuperset(own):
+                is_whole = len("".join(own)) >= _WHOLE and all(key in bare for key in own)
+                if is_whole or (own and f"def{name}(" in bare and lines.issuperset(own)):
                     shown = list(own.values())
                 yield from (f"{place} gives away a line of {name}: {line}" for line in shown[:1])
     for name, exercise in source.lesson.exercises.items():
-        for word in re.findall(r"#\s*([A-Za-z]+)\s*(?::|$)", exercise.blank.source, re.MULTILINE):
+        for test in source.authored.exercises[name].tests:
+            if re.search(r"END +HIDDEN +TESTS.*\n\s*[^\s#]", test.source):
+                yield f"{test.grade_id} goes on after its hidden part, and that would be released"
+        for word in re.findall(r"\S *# *([A-Za-z]+)", exercise.blank.source):
             if difflib.get_close_matches(word.upper(), ["SOLUTION", "PLANTED"], cutoff=0.85):
                 yield f"{name} has the comment `{word}`: a blank is marked `# SOLUTION`"
 
@@ -63,6 +72,11 @@ def _bare(text: str) -> str:
 
 def _texts(path: Path, content: bytes) -> Iterator[tuple[str, str]]:
     """A notebook is read cell by cell, metadata included, whatever its file is called."""
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for name in archive.namelist():
+                yield from _texts(path / name, archive.read(name)) if _TEXT.search(name) else ()
+        return
     with contextlib.suppress(ValueError, TypeError, KeyError):
         notebook = json.loads(content)
         cells = notebook.pop("cells") if isinstance(notebook, dict) else []

@@ -1,7 +1,9 @@
 """Proves a lesson's tests, by marking the solution, the blank and every catalogued answer."""
 
+import pkgutil
 import textwrap
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from autograder.catalogue import Variant
 from autograder.marking import Marker
@@ -25,6 +27,8 @@ def prove(source: Source, catalogue: dict[str, list[Variant]], launcher: Launche
 
     if untested := [name for name, one in source.lesson.exercises.items() if not one.points]:
         return [f"{name} has no test cell that is worth any points" for name in untested]
+    if unknown := list(_unknown_rules(source)):
+        return unknown
     if refused := list(_refusals("the solution", mark(source.solutions))):
         return [*refused, _NOT_PLAIN]
     problems = []
@@ -41,6 +45,17 @@ def prove(source: Source, catalogue: dict[str, list[Variant]], launcher: Launche
             else:
                 problems += _refusals(f"the right answer {variant.id}", mark(answers))
     return list(dict.fromkeys(problems))
+
+
+def _unknown_rules(source: Source) -> Iterator[str]:
+    """A name is looked for only if its library is installed."""
+    for name, exercise in source.lesson.exercises.items():
+        for rule in exercise.ruled_out:
+            if "." in rule and find_spec(rule.partition(".")[0]):
+                try:
+                    pkgutil.resolve_name(rule)
+                except (ImportError, AttributeError, ValueError):
+                    yield f"{name} rules out `{rule}`, but there is no such module or function"
 
 
 def _refusals(answer: str, marks: Marks) -> Iterator[str]:

@@ -30,6 +30,8 @@ def ruleset(scratch: Path, secrets: Iterable[Path]) -> Ruleset:
         paths.PACKAGE,
         paths.DATASETS,
         "/dev/urandom",
+        # Libraries count the cores here.
+        *("/sys/fs/cgroup", "/sys/devices/system/cpu"),
     ]
     # An installed wheel keeps the solutions in its package, and a later lesson gives earlier ones.
     installed = [

@@ -185,6 +185,11 @@ def _warm_up() -> None:
         x, y = sympy.symbols("x y")
         sympy.Matrix([sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2])
         sympy.solve(1 - x * y, x)
+    if "sklearn" in sys.modules:
+        from sklearn.metrics import pairwise_distances_argmin
+
+        # It finds its thread pools once, through /proc, which a child cannot read.
+        pairwise_distances_argmin([[0.0]], [[0.0]])
 
 
 def _was_killed(pid: int) -> bool:

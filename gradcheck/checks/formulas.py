@@ -50,6 +50,8 @@ def _walk(formula: Any, points: Points) -> Any:
         return points[formula.name]
     if formula.is_Number:
         return float(formula)
+    if formula.is_Derivative:
+        raise NotAFormula("It still contains a derivative. Work that out, and type the result.")
     # A stand-in for a reference formula brings its own function.
     function = FUNCTIONS.get(type(formula).__name__) or getattr(formula, "_imp_", None)
     if function:

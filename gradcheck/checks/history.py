@@ -6,7 +6,7 @@ from typing import Any
 from gradcheck.checks.shortcuts import Watch, used_in_making
 from gradcheck.errors import Unreadable
 from gradcheck.syntax.flow import recipe
-from gradcheck.syntax.statements import Statement, statements_of
+from gradcheck.syntax.statements import Statement, remember_cells, statements_of
 
 
 def shortcut_in_history(name: str, namespace: dict[str, Any], rules: Sequence[str]) -> str:
@@ -23,6 +23,7 @@ def shortcut_in_history(name: str, namespace: dict[str, Any], rules: Sequence[st
         steps = recipe(name, [statement for cell in bearing for statement in _runnable(cell)])
     if not any(step.calls for step in steps):
         return ""
+    remember_cells({step.file: step.cell for step in steps})
     return used_in_making([step.code for step in steps], namespace, rules)
 
 

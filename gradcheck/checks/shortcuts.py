@@ -6,6 +6,7 @@ looks alike does no harm.
 
 import contextlib
 import io
+import linecache
 import marshal
 import re
 import sys
@@ -17,15 +18,16 @@ from typing import Any
 FINITE_DIFFERENCES = "finite differences"
 ALWAYS = "gradcheck's own code"
 
-_NUMERICAL = "scipy.optimize.approx_derivative scipy.differentiate numdifftools"
+_NUMERICAL = "scipy.optimize.approx_derivative scipy.differentiate numdifftools mpmath.diff"
 # What a lesson may rule out in words. Anything else is a package, a module or a function.
 _MEANINGS = {
     ALWAYS: "gradcheck.demos gradcheck.checks.differences",
     FINITE_DIFFERENCES: _NUMERICAL,
     "ready-made numerical derivatives": _NUMERICAL,
-    "automatic differentiation": "sympy.Derivative sympy.series torch.autograd torch.func jax "
-    "autograd tensorflow",
-    "equation solvers": "sympy.solvers",
+    "automatic differentiation": "sympy.diff sympy.fdiff sympy.idiff sympy.jacobian sympy.hessian "
+    "sympy.derive_by_array sympy.Derivative.doit sympy.series sympy.limit "
+    "torch.autograd torch.func jax autograd tensorflow",
+    "equation solvers": "sympy.solvers sympy.solve sympy.roots",
 }
 _STATED = re.compile(r"^\*\*Ruled out:\*\*(.*)", re.MULTILINE)
 
@@ -62,15 +64,11 @@ class Watch:
         code = frame.f_code
         if code in self._cleared or self.used:
             return
-        module = str(frame.f_globals.get("__name__"))
-        owner = code.co_qualname.partition(".")[0]
-        for name, rule in self._names.items():
-            package, _, last = name.rpartition(".")
-            if _within(module, name) or (owner == last and _within(module, package)):
-                if not _is_being_imported(frame):
-                    self.used = rule
-                return
-        self._cleared.add(code)
+        names = [name for name in self._names if _is_part_of(frame, name)]
+        if not names:
+            self._cleared.add(code)
+        elif not (_is_own_business(frame) or is_self_check(frame)):
+            self.used = self._names[names[0]]
 
 
 @contextlib.contextmanager
@@ -108,8 +106,45 @@ def used_in_making(recipe: list[bytes], namespace: dict[str, Any], rules: Sequen
     return watch.used
 
 
-def _within(module: str, package: str) -> bool:
-    return f"{module}.".startswith(f"{package}.")
+def is_self_check(frame: FrameType) -> bool:
+    """Whether it runs only for an `assert` or a `print`, and so adds nothing to the answer."""
+    for caller in _callers(frame):
+        line = linecache.getline(caller.f_code.co_filename, caller.f_lineno).strip()
+        if line.startswith(("assert ", "print(", "display(")) and ":=" not in line:
+            return True
+    return False
+
+
+def _callers(frame: FrameType) -> Iterator[FrameType]:
+    """Those between it and our own code, which is watching."""
+    caller = frame.f_back
+    while caller and not _module(caller).startswith("gradcheck.checks"):
+        yield caller
+        caller = caller.f_back
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _is_part_of(frame: FrameType, name: str) -> bool:
+    """`name` is a module, or a function or class that is defined somewhere below one."""
+    parts, module, own = name.split("."), f"{_module(frame)}.", f".{frame.f_code.co_qualname}."
+    return module.startswith(f"{name}.") or any(
+        module.startswith(f"{'.'.join(parts[:n])}.") and f".{'.'.join(parts[n:])}." in own
+        for n in range(1, len(parts))
+    )
+
+
+def _is_own_business(frame: FrameType) -> bool:
+    """A library runs its code as it loads, and SymPy differentiates and solves for its own ends."""
+    callers = list(_callers(frame))
+    if any("importlib._bootstrap" in caller.f_code.co_filename for caller in callers):
+        return True
+    # A decorator's wrapper is part of the call. Only a student leaves a Derivative to be done.
+    outer = next((one for one in callers if "<locals>" not in one.f_code.co_qualname), None)
+    in_sympy = outer is not None and _module(outer).startswith("sympy.")
+    return in_sympy and frame.f_code.co_qualname != "Derivative.doit"
 
 
 def _module_of(name: str) -> str:
@@ -118,10 +153,3 @@ def _module_of(name: str) -> str:
     if parts[0] == "gradcheck":
         return name
     return ".".join(parts[: 2 if len(parts) > 2 else 1])
-
-
-def _is_being_imported(frame: FrameType | None) -> bool:
-    """A library runs its own code as it loads, which is no use of it."""
-    while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
-        frame = frame.f_back
-    return frame is not None

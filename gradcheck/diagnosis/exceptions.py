@@ -7,7 +7,10 @@ from gradcheck.checks.observe import Raised
 from gradcheck.checks.trial import Diagnosis
 
 RULED_OUT = "took_a_shortcut"
-_OWN_WORK = "A shortcut that is ruled out earns nothing. Work it out yourself, as the lesson shows."
+_OWN_WORK = (
+    "A shortcut that is ruled out earns nothing, so work it out yourself. If you were only "
+    "checking your own result, move that check to a cell of its own."
+)
 
 # (mistake, pattern, advice). The first pattern found in "Kind: text\nthe student's line" wins.
 _MEANINGS = [
@@ -165,7 +168,7 @@ def read_exception(raised: Raised) -> Diagnosis:
     if raised.kind == "NotAFormula":
         return Diagnosis("gave_no_formula", f"This cannot be checked as a formula. {raised.text}")
     if raised.kind == "RuledOut":
-        finding = f"It hands the work to {raised.text}, which this exercise rules out."
+        finding = f"It uses {raised.text}, which this exercise rules out."
         return Diagnosis(RULED_OUT, finding, _OWN_WORK)
     summary = f"{raised.kind}: {raised.text.strip()}"
     finding = raised.text if raised.is_fatal else f"It stops with {summary}"

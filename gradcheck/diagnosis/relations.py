@@ -96,7 +96,9 @@ def relations(residual: Residual) -> Iterator[Relation]:
     named = {"2": 2.0, "1/2": 0.5} if residual.is_formula else candidates(residual.arguments)
     if not _varied(want) and is_round(want):
         named = {"2": 2.0, "1/2": 0.5} if want.size > 1 else {}
-    yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
+    # Values that are nearly right would be called 1 times the right ones.
+    if not _same(got, want):
+        yield from _proportional(got, want, named, _factor, unnamed=_varied(want))
     for name, values in _arguments_shaped_like(residual):
         yield from _proportional(got - want, values, named, _term(name), _varied(values))
     if _varied(want) or not is_round(want):

@@ -5,7 +5,6 @@ Requests from the judge are pickled, since the judge is trusted. Replies use `wi
 
 import builtins
 import io
-import linecache
 import marshal
 import os
 import pickle
@@ -23,6 +22,7 @@ from gradcheck.checks.observe import Observation, Raised, evaluate, observe, out
 from gradcheck.checks.plain import Opaque, to_plain
 from gradcheck.checks.shortcuts import used_in_making
 from gradcheck.runner import wire
+from gradcheck.syntax.statements import remember_cells
 
 # A global's name or a handle's number, and an attribute of that object, if any.
 Target = tuple[str | int, str]
@@ -91,8 +91,7 @@ class Child:
 
         Return what `names` then hold: plain values, and a handle for each function or formula.
         """
-        for file, source in cells.items():
-            linecache.cache[file] = (len(source), None, io.StringIO(source).readlines(), file)
+        remember_cells(cells)
         for batch in batches:
             raised = None
             for code in batch:
@@ -119,7 +118,8 @@ class Child:
     def probe(self, target: Target, experiment: Any, arguments: tuple) -> list:
         return probe(self.find(target), experiment, *arguments)
 
-    def retrace(self, recipe: list[bytes], rules: list[str]) -> str:
+    def retrace(self, cells: dict[str, str], recipe: list[bytes], rules: list[str]) -> str:
+        remember_cells(cells)
         return used_in_making(recipe, self.names, rules)
 
     def printed(self) -> str:

@@ -26,7 +26,9 @@ def companions(
         named, text = unquote(text), ""
         for name in spare:
             is_module = name.endswith(".py")
-            wanted = _is_named(name, named) or (is_module and re.split("[/.]", name)[0] in imported)
+            wanted = is_named(name, named) or (is_module and re.split("[/.]", name)[0] in imported)
+            # A photo beside the notebook may be its written answer.
+            wanted = wanted or (is_picture(name) and "/" not in name)
             if wanted and len(found) < MAX_FILES and sizes[name] <= room and _is_free(name, found):
                 found[name], room = read(name), room - sizes[name]
                 text += f"{found[name].decode(errors='replace')}\n" if is_module else ""
@@ -47,5 +49,9 @@ def _is_free(name: str, taken: Iterable[str]) -> bool:
     return not any(f"{name}/".startswith(f"{one}/") or one.startswith(f"{name}/") for one in taken)
 
 
-def _is_named(name: str, text: str) -> bool:
+def is_picture(name: str) -> bool:
+    return name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".svg"))
+
+
+def is_named(name: str, text: str) -> bool:
     return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?!\w)", text))

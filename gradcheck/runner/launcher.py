@@ -23,6 +23,7 @@ _SCIPY = "special optimize stats linalg sparse spatial spatial.distance differen
 _SKLEARN = "svm naive_bayes metrics metrics.pairwise preprocessing neighbors"
 SLOW_LIBRARIES = [
     *(f"scipy.{part}" for part in _SCIPY.split()),
+    "sklearn",
     *(f"sklearn.{part}" for part in _SKLEARN.split()),
     *("sympy", "pandas", "gradcheck.runner.shell"),
     # These would also build a cache of fonts in every child.

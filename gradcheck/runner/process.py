@@ -118,7 +118,8 @@ class StudentProcess:
         steps = recipe(name, history, self.pinned)
         if not any(step.calls and step.key not in self.plan.lesson.keys for step in steps):
             return ""
-        used = self.ask("retrace", [step.code for step in steps], rules)
+        cells = {step.file: step.cell for step in steps}
+        used = self.ask("retrace", cells, [step.code for step in steps], rules)
         return used if used in rules else ""
 
     def printed(self) -> str:

@@ -5,9 +5,12 @@ import __future__
 import ast
 import functools
 import hashlib
+import io
+import linecache
 import marshal
 import re
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from types import CodeType
 from typing import TypeVar
@@ -107,6 +110,12 @@ def statements_of(source: str) -> tuple[Statement, ...]:
             return _compile(source)
         except _NOT_PYTHON:
             return tuple(_salvage(source))
+
+
+def remember_cells(cells: Mapping[str, str]) -> None:
+    """Let tracebacks find the lines of these cells, each given under its statements' `file`."""
+    for file, source in cells.items():
+        linecache.cache[file] = (len(source), None, io.StringIO(source).readlines(), file)
 
 
 def within_limit(statements: list[Item]) -> list[Item]:
