@@ -122,11 +122,17 @@ def deadline(
 @out_option
 @click.option("--until", metavar="TIME", help="This student's own due date.")
 @click.option("--handed-in", metavar="TIME", help="When it came, if the download does not say.")
-def extend(lesson: str, student: str, out: Path, until: str | None, handed_in: str | None) -> None:
+@click.option("--withdraw", is_flag=True, help="Take the extension back.")
+def extend(
+    lesson: str, student: str, out: Path, until: str | None, handed_in: str | None, withdraw: bool
+) -> None:
     """Give one student an extension, and update the marks."""
-    from autograder.reports.decisions import extend
+    from autograder.reports.decisions import extend, withdraw_extension
 
-    _echo(extend(out, lesson, student, until, handed_in))
+    if withdraw:
+        _echo(withdraw_extension(out, lesson, student))
+    if until or handed_in or not withdraw:
+        _echo(extend(out, lesson, student, until, handed_in))
 
 
 @click.command()

@@ -242,3 +242,120 @@ def test_blackboard_takes_feedback_as_a_comment(term, tmp_path):
         'Feedback: softplus 0/2 (Not &lt;b&gt;"z"&lt;/b&gt;, surely).',
         "Mine",
     ]
+
+
+def sheet_of(term, time, name):
+    return worksheet(term, [(1, "Ann Lee", "", "", time)]).rename(term.course / name)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "grade a; roster B; grade b; roster B",
+        "grade a; roster B; grade b; roster B; roster A",
+        "grade a; roster A; grade b; roster A; roster B",
+        "grade a b A B",
+        "grade b a B A",
+        "grade a b B; roster A",
+        "grade b; grade a A; roster B",
+        "grade b B; grade a A; roster A",
+    ],
+)
+def test_worksheets_and_downloads_may_come_in_any_order(term, steps):
+    term.deadline()
+    files = {"A": sheet_of(term, ON_TIME, "a.csv"), "B": sheet_of(term, LATE, "b.csv")}
+    files["a"] = term.download(moodle("Ann Lee", 1, term.notebook(softplus=WRONG)))
+    files["b"] = term.download(moodle("Ann Lee", 1, term.notebook()))
+    for command, *names in map(str.split, steps.split(";")):
+        term.run(command, *["90"] * (command == "roster"), *map(files.get, names))
+    assert term.scores() == {"Ann Lee": "9.2"}
+
+
+@pytest.mark.parametrize(
+    ("first", "softplus", "score"), [(21, WRONG, "10.6"), (19, WRONG, "10.6"), (19, None, "12")]
+)
+def test_a_table_dates_a_resubmission_and_the_same_answers_keep_their_time(
+    term, tmp_path, first, softplus, score
+):
+    def table(day):
+        return save(tmp_path / "t.csv", f"ID,Time\n4100,2024-09-{day} 09:00\n".encode())
+
+    term.deadline()
+    content = term.notebook(**({"softplus": softplus} if softplus else {}))
+    term.grade({"leeann_4100_880000_a.ipynb": content}, table(first))
+    term.grade({"leeann_LATE_4100_880001_a.ipynb": term.notebook(indent=1)}, table(21))
+    assert term.scores() == {"leeann": score}
+
+
+def two_teams(term, lesson=SAMPLE, numbers=(7, 8), teams=("Team A", "Team B")):
+    files = moodle("Team A", 1, term.notebook(lesson))
+    files |= moodle("Team B", 2, term.notebook(lesson, softplus=WRONG))
+    people = zip(numbers, ["Ann Lee", "Bo Ray"], teams, strict=True)
+    return files, worksheet(
+        term, [(n, who, f"{who[:2]}@example.edu", team, ON_TIME) for n, who, team in people]
+    )
+
+
+def test_a_change_of_team_is_reported(term):
+    term.grade(*two_teams(term))
+    said = term.run("roster", "90", two_teams(term, teams=["Team B"] * 2)[1])
+    assert "Ann Lee, 90_sample: 12/14 with 2 pending -> 10/14 with 2 pending (another team)" in said
+    assert term.scores() == {"Team A": "12", "Ann Lee": "10", "Bo Ray": "10"}
+    said = term.run("roster", "90", two_teams(term, teams=["Team B", "Team C"])[1])
+    assert "Bo Ray, 90_sample: 10/14 with 2 pending -> no score" in said
+
+
+def test_the_same_teams_hand_in_again_and_the_worksheets_cannot_be_mixed_up(term):
+    term.grade(*two_teams(term))
+    files, sheet = two_teams(term, LATER, numbers=(17, 18))
+    term.grade(files, sheet)
+    assert term.scores(LATER) == {"Ann Lee": "12", "Bo Ray": "10"}
+    assert f"worksheet of {LATER}, and not" in term.refusal("export", sheet, "--lesson", "90")
+
+
+def test_another_lessons_worksheet_is_not_filled_in(term):
+    term.grade(moodle("Ann Lee", 1, term.notebook()))
+    term.grade(moodle("Ann Lee", 2, term.notebook(LATER)))
+    sheet = sheet_of(term, ON_TIME, "first.csv")
+    assert f"worksheet of {SAMPLE}, and not" in term.refusal("export", sheet, "--lesson", "91")
+
+
+def test_a_member_with_work_of_their_own_has_one_mark(term, tmp_path):
+    files = attempt_files("blackboard", 0, "Ann Lee", term.notebook())
+    term.grade(files | attempt_files("blackboard", 1, "Bo Ray", term.notebook(softplus=WRONG)))
+    table = save(tmp_path / "teams.csv", b"Student,Group\nBo Ray,Ann Lee\nCy Poe,Ann Lee\n")
+    assert "no mark until listed as well: Ann Lee" in term.run("roster", "90", table)
+    table.write_bytes(table.read_bytes() + b"Ann Lee,Ann Lee\n")
+    assert "Warning" not in term.run("roster", "90", table)
+    assert term.scores() == {"Cy Poe": "12", "Ann Lee": "12", "Bo Ray": "10"}
+    assert "Bo Ray (u_001) is in this team, but" in term.grades()["Ann Lee"]["note"]
+
+
+def test_a_members_own_copy_that_rides_along_leaves_the_teams_mark(term, tmp_path):
+    term.grade(attempt_files("blackboard", 0, "Ann Lee", term.notebook()))
+    table = save(tmp_path / "teams.csv", b"Student,Group\nAnn Lee,u_000\nBo Ray,u_000\n")
+    term.grade(attempt_files("blackboard", 1, "Bo Ray", term.notebook(LATER)))
+    term.run("roster", "90", table)
+    folder = term.folder(term.notebook(softplus=WRONG), term.notebook(LATER))
+    said = term.grade(attempt_files("blackboard", 1, "Bo Ray", folder, "work.zip"))
+    assert "Marks that changed" not in said
+    assert term.scores() == {"Ann Lee": "12", "Bo Ray": "12"}
+
+
+def test_an_old_download_brings_back_no_old_name(term):
+    term.deadline()
+    term.run("extend", "90", "Ann Kim", "--until", "2024-09-30")
+    old = attempt_files("blackboard", 0, "Ann Lee", term.notebook(softplus=WRONG))
+    when = HANDED_IN + timedelta(days=2)
+    for files in (old, attempt_files("blackboard", 0, "Ann Kim", term.notebook(), when=when), old):
+        term.grade(files)
+    assert term.scores() == {"Ann Kim": "12"}
+    assert "Ann Kim" in term.run("explain", "Ann Lee")
+
+
+def test_feedback_reaches_a_student_who_always_zips_the_whole_folder(term, tmp_path):
+    folder = term.folder(term.notebook(), term.notebook(LATER))
+    for number in (880000, 880001):
+        term.grade({f"leeann_4100_{number}_work.zip": folder})
+    file = write_gradebook("canvas", tmp_path, [("Ann Lee", b"")], title="Later", maximum=12)
+    assert any("_880001_" in name for name in term.export(file, lesson=LATER)[2])

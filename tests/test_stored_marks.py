@@ -352,3 +352,42 @@ def test_the_sql_is_that_of_sqlite_3_34(term, monkeypatch):
         r"RETURNING|CONFLICT\s+DO|DROP COLUMN|STRICT|->|unixepoch|(RIGHT|FULL) JOIN|DISTINCT FROM"
     )
     assert len(bare) > 100 and not [one for one in bare if re.search(newer, one)]
+
+
+def test_a_rider_never_takes_away_a_written_answer_that_waits(term):
+    term.grade(from_ann(term.notebook()))
+    blank_essay = term.notebook(**{ESSAY: "YOUR ANSWER HERE"})
+    term.grade(from_ann(term.folder(blank_essay, term.notebook(LATER)), "work.zip", WEEK))
+    assert term.grades()["Ann Lee"]["pending_points"] == "2"
+
+
+def test_an_untouched_rider_is_not_a_hand_in(term):
+    term.grade(from_ann(term.folder(term.notebook(), term.blank(LATER)), "work.zip"))
+    assert term.scores(LATER) == {}
+    [row] = [row for row in rows(term.out / "unused.csv") if "later.ipynb" in row["file"]]
+    assert "untouched" in row["reason"]
+
+
+def test_joining_and_parting_two_ids_reports_both_marks(term):
+    term.grade({"class/ann/a.ipynb": term.notebook(), "class/bo/a.ipynb": term.notebook()})
+    term.grade(
+        {
+            "submissions/anna/a.ipynb": term.notebook(softplus=WRONG),
+            "submissions/bo/a.ipynb": term.notebook(),
+        }
+    )
+    assert "-> 10/14 with 2 pending (ids that are one student" in term.run("merge", "ann", "anna")
+    said = term.run("merge", "ann", "anna", "--apart")
+    assert "-> 12/14 with 2 pending (ids that are different students" in said
+
+
+def test_an_extension_can_be_withdrawn(term, tmp_path):
+    term.deadline()
+    term.grade(from_ann(term.notebook(), after=timedelta(days=1)))
+    assert "nobody so far goes by" in term.run("extend", "90", "Nan", "--until", "2024-09-27")
+    file = write_gradebook("blackboard", tmp_path, [("Ann Lee", b"")], title="Sample", maximum=12)
+    assert "extension for 'Nan'" in term.export(file)[0]
+    term.run("extend", "90", "Nan", "--withdraw")
+    term.run("extend", "90", ANN, "--until", "2024-09-27")
+    assert "-> 10.6/14" in term.run("extend", "90", "Ann Lee", "--withdraw")
+    assert "extension" not in term.run("grade")

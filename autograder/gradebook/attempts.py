@@ -104,8 +104,10 @@ class Attempt:
     def take_time(
         self, earlier: list["Attempt"], deadline: Deadline | None, due: datetime | None
     ) -> None:
-        first = next((one for one in earlier if one.answers_alike(self)), self)
-        source = self.hand_in if self.hand_in.firm else first.hand_in
+        # One that is known only to be late says less than one with a time.
+        dated = (one for one in earlier if one.hand_in.time or not one.hand_in.late)
+        first = next((one for one in dated if one.answers_alike(self)), self)
+        source = self.hand_in if self.hand_in.is_time_firm else first.hand_in
         self.time, self.late = source.time, source.late
         if deadline and due and self.time and self.outline:
             self.days_late = deadline.days_late(self.time, due)

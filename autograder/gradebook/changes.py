@@ -1,28 +1,25 @@
-"""Notices each mark that differs from what the outputs last showed, and says why it does."""
+"""Notices each mark that differs from what was last published, and says why it does."""
 
 import json
 import sqlite3
 from typing import NamedTuple
 
+from autograder.gradebook.facts import Facts
+from autograder.gradebook.rows import insert
 from autograder.gradebook.standings import Standing
 
 NO_SCORE = "no score"
 BY_HAND = "marks given by hand"
 
 
-class Shown(NamedTuple):
-    """A row of gradcheck_shown, less its key."""
-
-    handin: int | None
-    mark: str
-    basis: str
-    page: str
-
-
 class Basis(NamedTuple):
-    """All that a mark rests on."""
+    """All that a mark rests on. `newest` is the id of the last hand-in to have been seen."""
 
+    accounts: str
+    is_team: bool
     file: str
+    newest: int
+    is_chosen: bool
     lesson: str
     grader: str
     options: str
@@ -30,7 +27,53 @@ class Basis(NamedTuple):
     deadline: str
     due: str
     time: str
-    manual: str
+    manual: int
+
+
+class Ledger:
+    """Follows marks by account, so that a change of team or of who is who is noticed too."""
+
+    def __init__(self, db: sqlite3.Connection, facts: Facts) -> None:
+        self._db, self._facts = db, facts
+        rows = db.execute("SELECT * FROM gradcheck_published")
+        self._before = {(account, lesson): (mark, basis) for account, lesson, mark, basis in rows}
+        self._now: dict[tuple[str, str], tuple[str, str]] = {}
+        self._changes: list[tuple[str, str, str, str, str]] = []
+
+    def add(self, standing: Standing) -> None:
+        lesson, now = standing.lesson, (mark_of(standing), json.dumps(basis_of(standing)))
+        handed_in = {attempt.hand_in.account for attempt in standing.attempts}
+        self._now |= {(account, lesson): now for account in handed_in}
+        for person in standing.labels:
+            own = [(account.id, lesson) for account in person.accounts]
+            # A new member has so far had the mark under the team's name.
+            known = [key for key in own if key in self._before] or [(a, lesson) for a in handed_in]
+            for mark, basis in dict(filter(None, map(self._before.get, sorted(known)))).items():
+                if mark != now[0]:
+                    why = standing.problem or _why(standing, Basis(*json.loads(basis)))
+                    self._changes.append((person.id, lesson, mark, now[0], why))
+            if standing.members:
+                self._now |= dict.fromkeys(own, now)
+
+    def commit(self) -> None:
+        """The caller holds a transaction."""
+        of = self._facts.people.of
+        gone = sorted(self._before.keys() - self._now.keys())
+        marked = {(of[account].id, lesson) for account, lesson in (self._now if gone else ())}
+        for account, lesson in gone:
+            mark, person = self._before[account, lesson][0], of[account]
+            if mark != NO_SCORE and (person.id, lesson) not in marked:
+                marked.add((person.id, lesson))
+                self._changes.append((person.id, lesson, mark, NO_SCORE, "no work is theirs now"))
+        for id, lesson, before, after, why in self._changes:
+            who = {"account": id, "student": self._facts.people.label(of[id], lesson)}
+            change = {"lesson": lesson, "before": before, "after": after, "why": why}
+            insert(self._db, "gradcheck_change", **who, **change)
+        self._db.executemany(
+            "DELETE FROM gradcheck_published WHERE account = ? AND lesson = ?", gone
+        )
+        changed = [key + now for key, now in self._now.items() if self._before.get(key) != now]
+        self._db.executemany("REPLACE INTO gradcheck_published VALUES (?, ?, ?, ?)", changed)
 
 
 def mark_of(standing: Standing) -> str:
@@ -46,9 +89,12 @@ def basis_of(standing: Standing) -> Basis:
     # A version of format 1 is a single hash, of which only the grader's part has surely changed.
     version = attempt.marking.version
     lesson, grader, options = version.split() if " " in version else ("", version, "")
-    manual = [(*key, mark.value) for key, mark in attempt.manual.items()]
     return Basis(
+        " ".join(sorted({one.hand_in.account for one in standing.attempts})),
+        bool(standing.members),
         attempt.hand_in.digest,
+        max(one.hand_in.id for one in standing.attempts),
+        standing.choice.is_stated,
         lesson,
         grader,
         options,
@@ -56,43 +102,25 @@ def basis_of(standing: Standing) -> Basis:
         str(standing.deadline),
         str(standing.due),
         str(attempt.time),
-        repr([manual, [*attempt.outdated]]),
+        len(standing.by_hand),
     )
 
 
-def read_shown(db: sqlite3.Connection) -> dict[tuple[str, str], Shown]:
-    """By student and lesson."""
-    rows = db.execute("SELECT * FROM gradcheck_shown")
-    return {(row["student"], row["lesson"]): Shown(*row[2:]) for row in rows}
-
-
-def shown_row(standing: Standing, page: str, before: Shown | None = None) -> Shown:
-    """Where there is no mark, Formgrader goes on showing the earlier hand-in."""
-    handin = before and before.handin if standing.problem else standing.counting.hand_in.id
-    return Shown(handin, mark_of(standing), json.dumps(basis_of(standing)), page)
-
-
-def record_shown(db: sqlite3.Connection, student: str, lesson: str, shown: Shown) -> None:
-    db.execute("REPLACE INTO gradcheck_shown VALUES (?, ?, ?, ?, ?, ?)", [student, lesson, *shown])
-
-
-def change_of(standing: Standing, before: Shown) -> dict[str, str] | None:
-    """A row for gradcheck_change, if the mark is not the one that was shown."""
-    if (after := mark_of(standing)) == before.mark:
-        return None
-    why = standing.problem or ", ".join(_causes(standing, Basis(*json.loads(before.basis))))
-    who = {"account": standing.person.id, "student": standing.label, "lesson": standing.lesson}
-    return who | {"before": before.mark, "after": after, "why": why}
-
-
-def _causes(standing: Standing, old: Basis) -> list[str]:
+def _why(standing: Standing, old: Basis) -> str:
     new, attempt = basis_of(standing), standing.counting
     differs = {name for name in Basis._fields if getattr(old, name) != getattr(new, name)}
+    if "accounts" in differs:
+        was, now = set(old.accounts.split()), set(new.accounts.split())
+        if was.isdisjoint(now):
+            return "another team" if new.is_team else "work of their own"
+        what = "ids that are one student" if was < now else "ids that are different students"
+        return f"{what}: {' and '.join(sorted(was | now))}; {attempt.hand_in.origin} counts"
     if not old.lesson:
         differs -= {"lesson", "options"}
     is_rescaled = any(mark.value != attempt.by_hand(*key) for key, mark in attempt.manual.items())
     is_remarked = differs & {"marking", "file", "lesson", "grader", "options"} == {"marking"}
-    which = "the hand-in that you chose" if standing.choice.is_stated else "a new file"
+    which = "a new file" if attempt.hand_in.id > old.newest else "another hand-in"
+    which = "the hand-in that you chose" if new.is_chosen else which
     causes = {
         f"{which} ({attempt.hand_in.origin})": "file" in differs,
         "a changed lesson": "lesson" in differs,
@@ -103,10 +131,10 @@ def _causes(standing: Standing, old: Basis) -> list[str]:
         "a deadline": "deadline" in differs,
         "an extension": "due" in differs and "deadline" not in differs,
         "a hand-in time": "time" in differs and "file" not in differs,
-        BY_HAND: "manual" in differs and not (attempt.outdated or differs & {"file", "lesson"}),
+        BY_HAND: "manual" in differs,
         "a changed answer waits to be marked again": bool(attempt.outdated),
     }
-    return [cause for cause, holds in causes.items() if holds] or ["a new grader"]
+    return ", ".join(cause for cause, holds in causes.items() if holds) or "a new grader"
 
 
 def take_untold(db: sqlite3.Connection) -> list[str]:

@@ -28,8 +28,10 @@ class Choice:
 def is_later(one: HandIn, other: HandIn, deadline: Deadline | None) -> bool:
     """False where nothing that came with them gives their order."""
     place: Callable[[datetime], datetime] = deadline.placed if deadline else lambda time: time
-    if one.time and other.time:
-        a, b = place(one.time), place(other.time)
+    pairs = [(one.own_time, other.own_time)]
+    # A time that the instructor gives is meant to change the penalty, and not which file counts.
+    pairs += [(one.time, other.time)] * (not one.is_time_firm and not other.is_time_firm)
+    for a, b in ((place(a), place(b)) for a, b in pairs if a and b):
         if (a.tzinfo is None) == (b.tzinfo is None):
             return a > b
     # Files attached together have different numbers, so these order only separate downloads.
@@ -75,7 +77,8 @@ def _why_passed_over(attempt: Attempt, counting: Attempt) -> str:
         return ""
     if attempt.answers_alike(counting):
         return "it came with another lesson, and has the same answers as before"
-    if attempt.score < counting.score:
+    best, best_before = (one.score + one.pending for one in (attempt, counting))
+    if attempt.score < counting.score or best < best_before:
         return "it came with another lesson, and would lower the mark"
     return ""
 

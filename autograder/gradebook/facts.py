@@ -5,22 +5,34 @@ import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.collect import Student
 from autograder.gradebook.deadlines import Deadline, read_deadlines
 from autograder.gradebook.outlines import Outline, stored_outlines
-from autograder.gradebook.people import People
+from autograder.gradebook.people import People, Person
 from autograder.results import Marks
+
+
+class TimeFrom(StrEnum):
+    """Where a hand-in's time comes from. Each outranks those above it."""
+
+    DOWNLOAD = "download"
+    WORKSHEET = "worksheet"
+    # Given in one command with the download, so surely about its files.
+    OWN_WORKSHEET = "own worksheet"
+    TABLE = "table"
+    INSTRUCTOR = "instructor"
 
 
 @dataclass(slots=True)
 class HandIn:
-    """One file, as it came. `time` is the best that is known, and `firm` if the instructor gave it.
+    """One file, as it came. `time` is the best of its `times`.
 
-    `own_time` came with it. It is `in_company` if another lesson came too, and `in_place` if it
-    was found in the output folder's own submitted/. `extras` are the files of nbgrader's exchange.
+    It is `in_company` if another lesson came too, and `in_place` if it was found in the output
+    folder's own submitted/. `extras` are the files of nbgrader's exchange.
     """
 
     id: int
@@ -35,8 +47,15 @@ class HandIn:
     in_company: bool
     in_place: bool
     extras: dict[str, str]
-    own_time: datetime | None
-    firm: bool = False
+    times: dict[str, datetime | None]
+
+    @property
+    def own_time(self) -> datetime | None:
+        return self.times[TimeFrom.DOWNLOAD]
+
+    @property
+    def is_time_firm(self) -> bool:
+        return TimeFrom.INSTRUCTOR in self.times
 
     @property
     def parcel(self) -> tuple:
@@ -120,9 +139,11 @@ class Facts:
         for row in self._rows("handin"):
             time = row["time"] and datetime.fromisoformat(row["time"])
             read: dict[str, Any] = {"time": time, "extras": json.loads(row["extras"])}
-            by_id[row["id"]] = HandIn(**dict(row) | read, own_time=time)
-        for id, time, firm in sorted(self._rows("time"), key=lambda row: row["firm"]):
-            by_id[id].time, by_id[id].firm = datetime.fromisoformat(time), bool(firm)
+            by_id[row["id"]] = HandIn(**dict(row) | read, times={TimeFrom.DOWNLOAD: time})
+        for id, source, time in self._rows("time"):
+            times = by_id[id].times
+            times[source] = time and datetime.fromisoformat(time)
+            by_id[id].time = next(filter(None, map(times.get, reversed(TimeFrom))), None)
         found = defaultdict(list)
         for hand_in in by_id.values():
             found[hand_in.account].append(hand_in)
@@ -154,13 +175,36 @@ class Facts:
 
     @cached_property
     def extensions(self) -> list[Extension]:
-        rows = self._rows("extension")
-        return [Extension._make([*rest, datetime.fromisoformat(until)]) for *rest, until in rows]
+        found: list[Extension] = []
+        for lesson, account, who, until in self._rows("extension"):
+            if until:
+                found.append(Extension(lesson, account, who, datetime.fromisoformat(until)))
+            else:
+                found = [one for one in found if one[:3] != (lesson, account, who)]
+        return found
 
     @cached_property
     def teams(self) -> dict[tuple[str, str], list[str]]:
-        """The members' accounts, by lesson and the team's account."""
-        return {(row[0], row[1]): json.loads(row[2]) for row in self._rows("team")}
+        """The members' accounts, by lesson and the team's. To join a team is to leave any other."""
+        teams: dict[tuple[str, str], list[str]] = {}
+        joined: dict[tuple[str, str], list[str]] = {}
+        for lesson, team, listed in self._rows("team"):
+            members = teams[lesson, team] = json.loads(listed)
+            joined |= {(lesson, member): members for member in members}
+        return {
+            key: [one for one in members if joined[key[0], one] == members]
+            for key, members in teams.items()
+        }
+
+    @cached_property
+    def team_of(self) -> dict[tuple[str, str], Person]:
+        """By member and lesson."""
+        of = self.people.of
+        return {
+            (of[member].id, lesson): of[team]
+            for (lesson, team), members in self.teams.items()
+            for member in members
+        }
 
     @cached_property
     def lessons_of(self) -> dict[str, set[str]]:

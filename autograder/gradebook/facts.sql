@@ -1,9 +1,11 @@
 -- What has happened. Rows are only ever added, and of two about one thing the later holds.
 -- They share nbgrader's file so that a mark and its record are committed together.
 
--- A name under which an LMS or a folder knows someone. One person may have several.
+-- A name under which an LMS or a folder knows someone. One person may have several accounts,
+-- and one account several names.
 CREATE TABLE gradcheck_account (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, system TEXT NOT NULL, lms_id TEXT NOT NULL);
+    id TEXT NOT NULL, name TEXT NOT NULL, system TEXT NOT NULL, lms_id TEXT NOT NULL,
+    UNIQUE (id, name, system));
 CREATE TABLE gradcheck_alias (account TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (account, alias));
 CREATE TABLE gradcheck_link (account TEXT NOT NULL, other TEXT NOT NULL, same BOOLEAN NOT NULL);
 -- `members` is a JSON list of accounts.
@@ -13,7 +15,8 @@ CREATE TABLE gradcheck_handin (
     id INTEGER PRIMARY KEY, account TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
     run INTEGER NOT NULL, seen TEXT NOT NULL, time TEXT, attempt INTEGER, late BOOLEAN NOT NULL,
     in_company BOOLEAN NOT NULL, in_place BOOLEAN NOT NULL, extras TEXT NOT NULL);
-CREATE TABLE gradcheck_time (handin INTEGER NOT NULL, time TEXT NOT NULL, firm BOOLEAN NOT NULL);
+-- A NULL `time` takes back what that `source` gave.
+CREATE TABLE gradcheck_time (handin INTEGER NOT NULL, source TEXT NOT NULL, time TEXT);
 CREATE TABLE gradcheck_choice (lesson TEXT NOT NULL, account TEXT NOT NULL, handin INTEGER);
 -- `retry` is set if the next run might do better. `marks` comes last, since it is long.
 CREATE TABLE gradcheck_marking (
@@ -29,9 +32,9 @@ CREATE TABLE gradcheck_manual (
 CREATE TABLE gradcheck_deadline (
     lesson TEXT NOT NULL, due TEXT NOT NULL, zone TEXT NOT NULL, percent_per_day FLOAT NOT NULL,
     grace_minutes FLOAT NOT NULL);
--- `who` is as it was typed, for a student who has no account yet.
+-- `who` is as it was typed, for a student who has no account yet. A NULL `until` withdraws it.
 CREATE TABLE gradcheck_extension (
-    lesson TEXT NOT NULL, account TEXT, who TEXT NOT NULL, until TEXT NOT NULL);
+    lesson TEXT NOT NULL, account TEXT, who TEXT NOT NULL, until TEXT);
 CREATE TABLE gradcheck_setting (name TEXT NOT NULL, value TEXT NOT NULL);
 CREATE TABLE gradcheck_outline (name TEXT NOT NULL, version TEXT NOT NULL, outline TEXT NOT NULL);
 CREATE TABLE gradcheck_change (
@@ -43,10 +46,14 @@ CREATE TABLE gradcheck_change (
 
 -- The files of the last run. One with a `handin` is unused only if another counts.
 CREATE TABLE gradcheck_given (origin TEXT NOT NULL, reason TEXT NOT NULL, handin INTEGER);
--- What the outputs last showed. `basis` says what the mark rested on, and `page` is a hash of it all.
+-- What Formgrader and the feedback last showed. `page` is a hash of it all.
 CREATE TABLE gradcheck_shown (
-    student TEXT NOT NULL, lesson TEXT NOT NULL, handin INTEGER, mark TEXT NOT NULL,
-    basis TEXT NOT NULL, page TEXT NOT NULL, PRIMARY KEY (student, lesson));
+    student TEXT NOT NULL, lesson TEXT NOT NULL, handin INTEGER, page TEXT NOT NULL,
+    PRIMARY KEY (student, lesson));
+-- The mark that each account last had, be it a team's. `basis` says what it rested on.
+CREATE TABLE gradcheck_published (
+    account TEXT NOT NULL, lesson TEXT NOT NULL, mark TEXT NOT NULL, basis TEXT NOT NULL,
+    PRIMARY KEY (account, lesson));
 -- It has a row only inside a transaction in which we write nbgrader's tables ourselves.
 CREATE TABLE gradcheck_mirroring (active);
 

@@ -4,15 +4,16 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import combinations
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.collect.names import NBGRADER_FILES
-from autograder.gradebook.changes import record_shown, shown_row
-from autograder.gradebook.facts import Facts
+from autograder.gradebook.changes import Ledger
+from autograder.gradebook.facts import Facts, TimeFrom
 from autograder.gradebook.mirror import EPOCH, adopt_marks
 from autograder.gradebook.outlines import Outline
-from autograder.gradebook.rows import insert, set_setting
+from autograder.gradebook.rows import insert, record_shown, set_setting
 from autograder.gradebook.standings import standings
 from autograder.gradebook.store import Store, digest_of
 from autograder.source import Source
@@ -37,13 +38,14 @@ def migrate_format_1(db: sqlite3.Connection, out: Path) -> None:
         if _was_without_follow_through(out, name, version):
             set_setting(db, "options", json.dumps({"follow_through": False}))
     _deadlines(db)
-    for result in db.execute("SELECT * FROM gradcheck_result").fetchall():
+    results = """SELECT r.*, s.rowid AS arrival FROM gradcheck_result r
+        JOIN gradcheck_student s ON s.id = r.student ORDER BY r.rowid"""
+    for result in db.execute(results).fetchall():
         _hand_ins(db, out, result)
     adopt_marks(db, Facts(db))
     _retired_marks(db)
     _doubtful_marks(db)
-    for standing in standings(Facts(db)):
-        record_shown(db, standing.person.id, standing.lesson, shown_row(standing, page=""))
+    _published_marks(db)
     for table in _TABLES:
         db.execute(f"DROP TABLE gradcheck_{table}")
 
@@ -126,15 +128,16 @@ def _hand_ins(db: sqlite3.Connection, out: Path, result: sqlite3.Row) -> None:
         db,
         "gradcheck_handin",
         digest=digest,
-        run=1,
+        # A renamed student's second account was made by a later run than the first.
+        run=result["arrival"],
         time=result["handed_in"],
         extras=json.dumps(extras),
         in_place=result["copy"] == result["origin"],
         **{column: result[column] for column in ("origin", "attempt", "late")},
         **common,
     )
-    if result["stated_time"]:
-        insert(db, "gradcheck_time", handin=hand_in, time=result["stated_time"], firm=True)
+    if time := result["stated_time"]:
+        insert(db, "gradcheck_time", handin=hand_in, source=TimeFrom.INSTRUCTOR, time=time)
 
 
 def _retired_marks(db: sqlite3.Connection) -> None:
@@ -167,6 +170,20 @@ def _doubtful_marks(db: sqlite3.Connection) -> None:
             JOIN assignment a ON a.id = s.assignment_id
             WHERE g.needs_manual_grade AND g.id IN gradcheck_changed)"""
     )
+
+
+def _published_marks(db: sqlite3.Connection) -> None:
+    """Each account was a student, so joining two is a change that the next command reports."""
+    for person in Facts(db).people.everyone:
+        for one, other in combinations(person.accounts, 2):
+            insert(db, "gradcheck_link", account=one.id, other=other.id, same=False)
+    ledger = Ledger(db, facts := Facts(db))
+    for standing in standings(facts):
+        handin = None if standing.problem else standing.counting.hand_in.id
+        record_shown(db, standing.person.id, standing.lesson, handin, page="")
+        ledger.add(standing)
+    ledger.commit()
+    db.execute("DELETE FROM gradcheck_link")
 
 
 def _from_stored(text: str) -> datetime:

@@ -32,13 +32,14 @@ class People:
 
     def __init__(
         self,
-        accounts: list[Student],
+        sightings: list[Student],
         aliases: Mapping[str, list[str]],
         links: Mapping[frozenset[str], bool],
         lessons: Mapping[str, set[str]],
         teams: Collection[str],
     ) -> None:
         self._aliases, self._lessons, self._teams = aliases, lessons, teams
+        self._sightings, accounts = sightings, _current(sightings)
         self._apart = [pair for pair, same in links.items() if not same]
         groups = {account.id: {account.id} for account in accounts}
         stated = [tuple(pair) for pair, same in links.items() if same]
@@ -134,7 +135,10 @@ class People:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Person]]:
-        return self._index(lambda person: (name_key(account.name) for account in person.accounts))
+        names = defaultdict(list)
+        for account in self._sightings:
+            names[self.of[account.id]].append(name_key(account.name))
+        return self._index(names.__getitem__)
 
     @cached_property
     def _by_number(self) -> dict[str, list[Person]]:
@@ -146,3 +150,12 @@ class People:
             for key in set(keys(person)):
                 index[key].append(person)
         return dict(index)
+
+
+def _current(sightings: list[Student]) -> list[Student]:
+    """What an LMS says of an account outranks a folder's name, and a full name a bare username."""
+    accounts: dict[str, Student] = {}
+    for one in sightings:
+        if one.id not in accounts or (one.system != "folder" and one.name != one.lms_id):
+            accounts[one.id] = one
+    return list(accounts.values())

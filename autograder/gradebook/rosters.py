@@ -3,16 +3,16 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
 
 from autograder.collect import Student
 from autograder.collect.model import folder_student, numbered_student
 from autograder.collect.spelling import identifier, name_key
 from autograder.gradebook.facts import Facts, HandIn
+from autograder.gradebook.hand_in_times import take_table_time, take_worksheet_time
 from autograder.gradebook.people import Person
 from autograder.gradebook.rows import insert, record_account
-from autograder.gradebook.standings import standings
 from autograder.lms.matching import is_participant
 from autograder.lms.roster import Roster
 from autograder.lms.systems import Person as Listed
@@ -21,16 +21,18 @@ from gradcheck.errors import UserError
 
 Matched = dict[Person, list[Listed]]
 
+_NO_MEMBER = "makes these the names of teams. A student among them has no mark until listed as well"
 
-def lesson_of_roster(db: sqlite3.Connection, roster: Roster) -> str:
+
+def lesson_of_roster(db: sqlite3.Connection, roster: Roster, came_with: Collection[int]) -> str:
     """The lesson that most of the files in question are for, unless that is in doubt."""
     facts = Facts(db)
-    given = {id for (id,) in db.execute("SELECT handin FROM gradcheck_given")}
-    own = [one for files in facts.hand_ins.values() for one in files if one.id in given]
+    own = [one for files in facts.hand_ins.values() for one in files]
     if roster.is_moodle:
         matched = _Matcher(facts, roster, None).matched.items()
         own = [one for person, rows in matched for one in _hand_ins(facts, person, rows[0])]
-    for files in ([one for one in own if not one.in_company], own):
+    given = [one for one in own if one.id in came_with] or own
+    for files in ([one for one in given if not one.in_company], given):
         votes = Counter(
             m.lesson for one in files for m in facts.markings_of(one.digest) if m.lesson
         )
@@ -40,9 +42,12 @@ def lesson_of_roster(db: sqlite3.Connection, roster: Roster) -> str:
     raise UserError(f"It is not clear which lesson {roster.path} is for.")
 
 
-def apply_roster(db: sqlite3.Connection, roster: Roster, lesson: str) -> list[str]:
-    """Return what the instructor should hear of it."""
+def apply_roster(
+    db: sqlite3.Connection, roster: Roster, lesson: str, came_with: Collection[int] = ()
+) -> list[str]:
+    """`came_with` are the hand-ins of its own download. Return what the instructor should hear."""
     facts = Facts(db)
+    _refuse_another_lessons(facts, roster, lesson)
     matcher = _Matcher(facts, roster, lesson)
     if matcher.renamed:
         with db:
@@ -57,20 +62,24 @@ def apply_roster(db: sqlite3.Connection, roster: Roster, lesson: str) -> list[st
         if not roster.is_moodle or lesson in facts.deadlines:
             raise
         times = {}
-    newer, timed = [], 0
+    doubts, timed = defaultdict(list), 0
     with db:
         for person, rows in matcher.matched.items():
             if rows[0].group and person in matcher.teams:
-                _record_team(db, facts, lesson, person, rows)
+                members = _record_team(db, facts, lesson, person, rows)
+                if not (roster.is_moodle or members & {account.id for account in person.accounts}):
+                    doubts[_NO_MEMBER].append(person.name)
             elif rows[0].key:
                 _record_aliases(db, _accounts(person, rows[0])[0], rows[0])
             if stated := [times[row.row.line] for row in rows if row.row.line in times]:
                 timed += 1
                 time = max(stated, key=lambda moment: moment.replace(tzinfo=None))
-                if not roster.is_moodle:
-                    _state_time(db, facts, person, lesson, time)
-                elif not _attach_time(db, facts, _hand_ins(facts, person, rows[0]), lesson, time):
-                    newer.append(person.name)
+                if roster.is_moodle:
+                    own = _hand_ins(facts, person, rows[0])
+                    doubt = take_worksheet_time(db, facts, own, lesson, time, came_with)
+                else:
+                    doubt = take_table_time(db, facts, person, lesson, time)
+                doubts[doubt].append(person.name)
     said = [
         f"{roster.path.name} gives {counted(timed, 'time')} and "
         f"{counted(len(matcher.teams & matcher.matched.keys()), 'team')} for {lesson}."
@@ -79,10 +88,27 @@ def apply_roster(db: sqlite3.Connection, roster: Roster, lesson: str) -> list[st
     for names, problem in (
         (unmatched, "has a time for these, of whom no such work has been graded"),
         ([*map(str, matcher.unclear)], "could mean more than one person by these, so give an id"),
-        (newer, "shows a later hand-in than the file graded. If it has changed, download it again"),
+        *((names, doubt) for doubt, names in doubts.items() if doubt),
     ):
         said += [f"Warning: {roster.path.name} {problem}: {some(names)}."] * bool(names)
     return said
+
+
+def _refuse_another_lessons(facts: Facts, roster: Roster, lesson: str) -> None:
+    """Moodle's participant numbers hold for one assignment only, so they show which it is."""
+    rows = {row.key: row for row in roster.people if roster.is_moodle}
+    lessons_of = defaultdict(set, facts.lessons_of)
+    for (its_lesson, team), members in facts.teams.items():
+        lessons_of |= {team: set()} | {one: lessons_of[one] | {its_lesson} for one in members}
+    known, fitting = Counter[str](), Counter[str]()
+    for account in (a for one in facts.people.everyone for a in one.accounts if rows):
+        if account.system == "moodle":
+            row = rows.get(account.lms_id)
+            known.update(lessons_of[account.id])
+            fitting.update(lessons_of[account.id] if row and is_participant([account], row) else ())
+    for other, count in fitting.most_common(1):
+        if other and fitting[lesson] < min(count, known[lesson] / 2):
+            raise UserError(f"{roster.path} is the worksheet of {other}, and not of {lesson}.")
 
 
 class _Matcher:
@@ -175,11 +201,12 @@ def _record_aliases(db: sqlite3.Connection, account: Student, row: Listed) -> No
 
 def _record_team(
     db: sqlite3.Connection, facts: Facts, lesson: str, team: Person, rows: list[Listed]
-) -> None:
+) -> set[str]:
+    """Return the members' accounts."""
     members = []
     for row in rows:
         label = next(iter(row.aliases), row.name)
-        known = [] if row.key else [p for p in facts.people.find(label) if p is not team]
+        known = [] if row.key else facts.people.find(label)
         if len(known) == 1:
             member = known[0].accounts[0]
         elif row.key:
@@ -194,31 +221,4 @@ def _record_team(
             insert(
                 db, "gradcheck_team", lesson=lesson, account=account.id, members=json.dumps(members)
             )
-
-
-def _state_time(
-    db: sqlite3.Connection, facts: Facts, person: Person, lesson: str, time: datetime
-) -> None:
-    """A table's time is for the hand-in that counts, unless it is an earlier one's again."""
-    for standing in standings(facts, [person]):
-        if standing.lesson == lesson and time not in [a.hand_in.time for a in standing.attempts]:
-            hand_in = standing.counting.hand_in
-            insert(db, "gradcheck_time", handin=hand_in.id, time=time.isoformat(), firm=True)
-
-
-def _attach_time(
-    db: sqlite3.Connection, facts: Facts, own: list[HandIn], lesson: str, time: datetime
-) -> bool:
-    """Give Moodle's time to the latest download that lacks one. False if it is for a later file."""
-    of_lesson = [one for one in own if any(m.lesson == lesson for m in facts.markings[one.digest])]
-    known = [one.time.replace(tzinfo=None) for one in of_lesson if one.time]
-    if not of_lesson or time.replace(tzinfo=None) in known:
-        return True
-    is_latest = not known or time.replace(tzinfo=None) > max(known)
-    if is_latest and of_lesson[-1].time:
-        return of_lesson[-1].firm
-    target = next((one for one in reversed(of_lesson) if not one.time), of_lesson[0])
-    for one in own:
-        if one.parcel == target.parcel:
-            insert(db, "gradcheck_time", handin=one.id, time=time.isoformat(), firm=False)
-    return True
+    return set(members)

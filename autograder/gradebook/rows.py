@@ -23,12 +23,14 @@ def row_id(db: sqlite3.Connection, table: str, key: dict[str, Any], **defaults: 
 
 
 def record_account(db: sqlite3.Connection, account: Student) -> None:
-    """What an LMS says of an account outranks a folder's name, and a full name a bare username."""
-    db.execute(
-        """INSERT INTO gradcheck_account VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE
-        SET name = ?2, system = ?3, lms_id = ?4 WHERE ?3 != 'folder' AND ?2 != ?4""",
-        [account.id, account.name, account.system, account.lms_id],
-    )
+    values = [account.id, account.name, account.system, account.lms_id]
+    db.execute("INSERT OR IGNORE INTO gradcheck_account VALUES (?, ?, ?, ?)", values)
+
+
+def record_shown(
+    db: sqlite3.Connection, student: str, lesson: str, handin: int | None, page: str
+) -> None:
+    db.execute("REPLACE INTO gradcheck_shown VALUES (?, ?, ?, ?)", [student, lesson, handin, page])
 
 
 def setting(db: sqlite3.Connection, name: str) -> str | None:

@@ -24,7 +24,8 @@ class Standing:
     """One person's, or one team's, in one lesson. With a `problem` there is no mark.
 
     `attempts` are in the order in which they were first seen, and `due` allows for an extension.
-    `labels` name those who get the mark. `retired` was given for cells that the lesson has lost.
+    `labels` name those who get the mark. `by_hand` is all that was ever given by hand, and
+    `retired` what was for cells that the lesson has lost.
     """
 
     person: Person
@@ -37,7 +38,8 @@ class Standing:
     deadline: Deadline | None = None
     due: datetime | None = None
     members: list[Person] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
+    labels: dict[Person, str] = field(default_factory=dict)
+    by_hand: list[Manual] = field(default_factory=list)
     retired: list[Manual] = field(default_factory=list)
 
     @property
@@ -117,7 +119,12 @@ def standings(facts: Facts, people: Iterable[Person] | None = None) -> Iterator[
     for person in sorted(facts.people.everyone if people is None else people, key=lambda p: p.id):
         by_lesson, strays = _files_of(facts, person)
         for lesson, files in sorted(by_lesson.items()):
+            is_member = facts.team_of.get((person.id, lesson), person) is not person
+            if is_member and not _has_own_work(facts, person, lesson):
+                continue
             standing = _standing(facts, person, lesson, files, extensions)
+            if all(map(_only_rode_along, standing.attempts)) and not standing.by_hand:
+                continue
             _mention_unreadable(standing, strays)
             strays = [file for file in strays if file[0].id not in standing.choice.set_aside]
             yield standing
@@ -139,14 +146,18 @@ def standings_concerning(facts: Facts, people: list[Person], lesson: str | None)
 def holders(facts: Facts, extension: Extension) -> list[Person]:
     """Whom an extension may be for, among those who have work in. It holds if that is one."""
     people, lesson = facts.people, extension.lesson
-    in_teams = {a for (of, _), members in facts.teams.items() if of == lesson for a in members}
 
     def has_work(person: Person) -> bool:
-        return lesson in person.lessons or any(a.id in in_teams for a in person.accounts)
+        return lesson in person.lessons or (person.id, lesson) in facts.team_of
 
     if extension.account:
         return [person for person in [people.of[extension.account]] if has_work(person)]
     return [person for person in people.find(extension.who) if has_work(person)]
+
+
+def _only_rode_along(attempt: Attempt) -> bool:
+    """A zip of the whole work folder holds lessons that are yet to be set."""
+    return attempt.hand_in.in_company and not attempt.marking.problem and attempt.marks.is_untouched
 
 
 def _files_of(facts: Facts, person: Person) -> tuple[dict[str, Files], Files]:
@@ -173,7 +184,9 @@ def _standing(
         for one, its in files
     ]
     accounts = (m for a in person.accounts for m in facts.teams.get((lesson, a.id), ()))
-    members = list(dict.fromkeys(facts.people.of[account] for account in accounts))
+    listed = list(dict.fromkeys(facts.people.of[account] for account in accounts))
+    apart = [one for one in listed if one is not person and _has_own_work(facts, one, lesson)]
+    members = [one for one in listed if one not in apart]
     own = [extensions.get((one.id, lesson)) for one in (person, *members)]
     due = max(map(deadline.placed, filter(None, [deadline.clock, *own]))) if deadline else None
     manual = facts.manual.get((person.id, lesson), [])
@@ -190,8 +203,9 @@ def _standing(
     standing = Standing(
         person, lesson, label, outline, attempts, choice, "", deadline, due, members
     )
-    standing.labels = [facts.people.label(member, lesson) for member in members] or [label]
-    standing.problem = _problem(facts, standing)
+    standing.labels = {one: facts.people.label(one, lesson) for one in members or [person]}
+    standing.by_hand, standing.problem = manual, _problem(facts, standing)
+    choice.flags += [f"{one} is in this team, but has their own work's mark" for one in apart]
     if outline:
         standing.retired = [
             m
@@ -200,6 +214,13 @@ def _standing(
         ]
     _mention_unreadable(standing, [file for file in files if file[1].problem])
     return standing
+
+
+def _has_own_work(facts: Facts, person: Person, lesson: str) -> bool:
+    """Whether a team's member meant to hand in apart from it."""
+    files = _files_of(facts, person)[0].get(lesson, ())
+    meant = (its for one, its in files if not (one.in_company or its.problem))
+    return any(not facts.marks(marking).is_untouched for marking in meant)
 
 
 def _problem(facts: Facts, standing: Standing) -> str:

@@ -19,7 +19,7 @@ from autograder.grading.job import Rules
 from autograder.grading.pool import LocalPool, Pool
 from autograder.grading.rules import course_of, remembered_options, rules_for
 from autograder.grading.run import Run
-from autograder.lms.roster import TABLE_SUFFIXES, read_roster
+from autograder.lms.roster import TABLE_SUFFIXES, Roster, read_roster
 from autograder.reports.formgrader import add_source
 from autograder.reports.publish import publish
 from autograder.reports.summary import summary_lines
@@ -59,8 +59,9 @@ def grade(
         _adopt_rules(db, out, rules, options)
         said = [f"Warning: {warning}" for warning in found.warnings]
         try:
-            for roster in rosters:
-                said += apply_roster(db, roster, lesson_of_roster(db, roster))
+            for roster, own in zip(rosters, _downloads_of(db, rosters, work), strict=True):
+                lesson = lesson_of_roster(db, roster, own)
+                said += apply_roster(db, roster, lesson, own if work else ())
         except UserError as error:
             raise UserError(
                 f"{error} The notebooks are marked, and count once you have run "
@@ -72,6 +73,8 @@ def grade(
     yield f"Marked {counted(tally.marked, 'submission')}{layouts}; {tally.unchanged} unchanged."
     if course != Course.here():
         yield f"{out} belongs to the course in {course.solutions.parent}, so that one was used."
+    for lesson in sorted(report.lessons.keys() - rules.sources.keys()):
+        yield f"Warning: {lesson} is no longer in the course. Its marks stay as they were."
     yield from said
     yield from summary_lines(report, out)
     if tally.faults:
@@ -82,6 +85,19 @@ def grade(
         raise UserError(
             f"None of these files is a lesson of the course in {course.solutions.parent}."
         )
+
+
+def _downloads_of(
+    db: sqlite3.Connection, rosters: list[Roster], work: list[Path]
+) -> list[set[int]]:
+    """The hand-ins that came with each. As many downloads as worksheets pair off in their order."""
+    given = db.execute("SELECT origin, handin FROM gradcheck_given WHERE handin").fetchall()
+    if len(rosters) != len(work):
+        return [{id for _, id in given} for _ in rosters]
+    return [
+        {id for origin, id in given if len(work) == 1 or origin.startswith(f"{path.name}/")}
+        for path in work
+    ]
 
 
 def _adopt_rules(db: sqlite3.Connection, out: Path, rules: Rules, options: dict[str, Any]) -> None:

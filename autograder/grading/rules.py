@@ -32,7 +32,7 @@ def course_of(db: sqlite3.Connection, out: Path, stated: Path | None = None) -> 
     elif known:
         if not is_course(root := (out / known).resolve()):
             raise UserError(
-                f"{out} belongs to the course in {root}, which is no longer there. "
+                f"{out} expects its course in {root}, but one of the two has moved. "
                 "Say where it is now with `gradcheck grade --course DIR`."
             )
         course = Course.at(root)

@@ -122,7 +122,10 @@ class ClassReport:
     def add(self, standing: Standing) -> None:
         lesson = standing.lesson
         self.statuses[standing.status] += 1
-        self.set_aside |= standing.choice.set_aside
+        # A file that holds two lessons is in use if it counts for either.
+        for id, reason in standing.choice.set_aside.items():
+            self.set_aside.setdefault(id, reason)
+        self.set_aside[standing.counting.hand_in.id] = ""
         self.attention += [(standing.label, lesson, flag) for flag in standing.flags]
         if standing.outline and not standing.problem:
             if lesson not in self.lessons:
@@ -134,17 +137,20 @@ class ClassReport:
         """What concerns a whole lesson, or the term, rather than one submission."""
         lessons = sorted(self.lessons.items())
         remarks = [f"{name}: {remark}" for name, lesson in lessons for remark in lesson.remarks]
-        for extension in {(one.lesson, one.who): one for one in self.facts.extensions}.values():
-            found = holders(self.facts, extension)
-            if len(found) != 1 and extension.lesson in self.lessons:
-                whom = " and ".join(one.id for one in found) or "nobody whose work is in"
-                remarks.append(
-                    f"{extension.lesson}: the extension for {extension.who!r} fits {whom}, so it "
-                    "does not hold yet. If it should, grant it again by id."
-                )
+        remarks += [remark for name, _ in lessons for remark in self.idle_extensions(name)]
         if doubts := [" or ".join(one.id for one in group) for group in self.facts.people.doubts()]:
             remarks.append(
                 f"Is each of these one student? {some(doubts)}. They are kept apart until Moodle's "
                 "worksheets show it (`gradcheck roster`), or you say so (`gradcheck merge`)."
             )
         return remarks
+
+    def idle_extensions(self, lesson: str) -> Iterator[str]:
+        granted = {one.who: one for one in self.facts.extensions if one.lesson == lesson}
+        for who, extension in granted.items():
+            if len(found := holders(self.facts, extension)) != 1:
+                whom = " and ".join(one.id for one in found) or "nobody whose work is in"
+                yield (
+                    f"{lesson}: the extension for {who!r} fits {whom}, so it does not hold yet. "
+                    "Grant it again by id, or take it back with `gradcheck extend --withdraw`."
+                )

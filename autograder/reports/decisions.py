@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.deadlines import parse_time, set_deadline
-from autograder.gradebook.facts import Extension, Facts
+from autograder.gradebook.facts import Extension, Facts, TimeFrom
 from autograder.gradebook.outlines import stored_outlines
 from autograder.gradebook.people import Person
 from autograder.gradebook.rosters import apply_roster
@@ -57,7 +57,9 @@ def extend(
             if handed_in:
                 hand_in = standing_of(facts, who, lesson).counting.hand_in
                 time = parse_time(handed_in).isoformat()
-                insert(db, "gradcheck_time", handin=hand_in.id, time=time, firm=True)
+                insert(
+                    db, "gradcheck_time", handin=hand_in.id, source=TimeFrom.INSTRUCTOR, time=time
+                )
             if until:
                 stored = {"account": person and person.id, "until": extension.until.isoformat()}
                 insert(db, "gradcheck_extension", **extension._asdict() | stored)
@@ -65,7 +67,30 @@ def extend(
         found = standings_concerning(Facts(db), [person] if person else [], lesson)
     due = deadline.spelled((found and found[0].due) or extension.until)
     yield f"For {person.name if person else who}, {lesson} is due {due}."
-    yield found[0].timeliness if found else "No such work is in yet. This will hold once it is."
+    unknown = "" if person or facts.people.find(who) else ", and nobody so far goes by that name"
+    yield (
+        found[0].timeliness
+        if found
+        else f"No such work is in yet{unknown}. This will hold once it is."
+    )
+    yield from change_lines(report)
+
+
+def withdraw_extension(out: Path, lesson: str, who: str) -> Iterator[str]:
+    with open_gradebook(out) as db:
+        facts, lesson = Facts(db), lesson_named(db, out, lesson)
+        named = facts.people.find(who)
+        granted = [one for one in facts.extensions if one.lesson == lesson]
+        own = [one for one in granted if one.who == who] or [
+            one for one in granted if len(named) == 1 and holders(facts, one) == named
+        ]
+        if not own:
+            raise UserError(f"No extension of {lesson} was granted to {who!r}.")
+        with db:
+            for extension in own:
+                insert(db, "gradcheck_extension", **extension._asdict() | {"until": None})
+        report = publish(db, out)
+    yield f"The extension of {lesson} for {who} is withdrawn."
     yield from change_lines(report)
 
 

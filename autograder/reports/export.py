@@ -43,14 +43,14 @@ def export(
             if standing.unpenalised:
                 unpenalised.append(f"{standing.label}: {standing.unpenalised}")
             if not standing.problem:
-                pages[_page_name(standing)] = feedback_path(out, standing)
+                pages.update(dict.fromkeys(_page_names(standing), feedback_path(out, standing)))
 
     with open_gradebook(out) as db:
         outline = _outline(stored_outlines(db), lesson)
         gradebook = read_gradebook(file)
         if gradebook.system == "moodle":
             yield from apply_roster(db, Roster(file, gradebook.people, True), outline.name)
-        yield from change_lines(publish(db, out, gather))
+        yield from change_lines(report := publish(db, out, gather))
         target = out / f"{file.stem}-{outline.name}{file.suffix}"
         items = [item for item in outline.items if not (automatic_only and item.is_written)]
         filled = fill_gradebook(
@@ -68,6 +68,7 @@ def export(
             for entry, path in pages.items():
                 z.writestr(entry, path.read_bytes(), compresslevel=1)
     yield from _lines(filled)
+    yield from report.idle_extensions(outline.name)
     yield from listing("May be late; give their times with `gradcheck roster`", unpenalised)
     steps = upload_steps(gradebook.system, target, archive)
     yield from listing("To upload, in this order", [f"{n}. {s}" for n, s in enumerate(steps, 1)])
@@ -89,7 +90,7 @@ def _marks(standing: Standing, automatic_only: bool) -> list[Mark]:
     comment = "" if fraction is None else _comment(standing)
     return [
         Mark(Student(person.id, person.name), fraction, reason, tuple(person.accounts), comment)
-        for person in standing.members or [standing.person]
+        for person in standing.labels
     ]
 
 
@@ -122,15 +123,15 @@ def _comment(standing: Standing) -> str:
     return html.escape(" ".join(f"Feedback: {said}.".split()), quote=False)
 
 
-def _page_name(standing: Standing) -> str:
+def _page_names(standing: Standing) -> list[str]:
     """An LMS finds a page's owner by the name that it gave their file in this lesson's download."""
-    own = [one.hand_in for one in standing.attempts if not one.hand_in.in_company]
-    hand_in = standing.counting.hand_in
-    if own and hand_in.in_company:
-        hand_in = own[-1]
+    every = [attempt.hand_in for attempt in standing.attempts]
+    alone = [one for one in (*every, standing.counting.hand_in) if not one.in_company]
     systems = {account.id: account.system for account in standing.person.accounts}
-    name = reply_name(systems[hand_in.account], hand_in.origin, f"{standing.lesson}-feedback.html")
-    return name or f"{standing.person.id}.html"
+    page = f"{standing.lesson}-feedback.html"
+    # If each came with other lessons, any may be this one's download. The LMS ignores the rest.
+    names = (reply_name(systems[one.account], one.origin, page) for one in alone[-1:] or every)
+    return [name or f"{standing.person.id}.html" for name in names]
 
 
 def _lines(report: FillReport) -> Iterator[str]:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from autograder.files import write_file
 from autograder.gradebook import changes
-from autograder.gradebook.changes import Shown
 from autograder.gradebook.facts import Facts
 from autograder.gradebook.mirror import Mirror, adopt_marks
-from autograder.gradebook.rows import insert
+from autograder.gradebook.rows import record_shown
 from autograder.gradebook.standings import Standing, standings
 from autograder.reports.class_report import ClassReport
 from autograder.reports.formgrader import CourseFolder
@@ -20,6 +19,7 @@ from autograder.tables import table, write_table
 GRADES = ["student", "lesson", "score", "max_score", "pending_points", "status", "note"]
 EXERCISES = ["student", "lesson", "exercise", "score", "max_score", "mistake", "message"]
 CHANGES = ["seen", "student", "lesson", "before", "after", "why"]
+_NO_STANDING = "it is untouched and came with another lesson, or the student's team has the mark"
 # Transactions are short, so that Formgrader can save marks meanwhile.
 _BATCH = 200
 
@@ -30,19 +30,24 @@ def publish(
     facts = Facts(db)
     with db:
         facts = Facts(db) if adopt_marks(db, facts) else facts
-    report, pages = ClassReport(facts), _Pages(db, out, facts)
+    report, pages, ledger = ClassReport(facts), _Pages(db, out, facts), changes.Ledger(db, facts)
     with table(out / "grades.csv", GRADES) as grade, table(out / "exercises.csv", EXERCISES) as add:
         for standing in standings(facts):
-            for label in standing.labels:
+            for label in standing.labels.values():
                 grade([label, *_grade_row(standing)])
                 for row in _exercise_rows(standing):
                     add([label, *row])
             report.add(standing)
             pages.update(standing)
+            ledger.add(standing)
             on_standing(standing)
     pages.finish()
+    with db:
+        ledger.commit()
     given = db.execute("SELECT * FROM gradcheck_given")
-    reasons = ((origin, reason or report.set_aside.get(id)) for origin, reason, id in given)
+    reasons = (
+        (origin, reason or report.set_aside.get(id, _NO_STANDING)) for origin, reason, id in given
+    )
     report.unused = sorted((origin, reason) for origin, reason in reasons if reason)
     write_table(out / "unused.csv", ["file", "reason"], report.unused)
     history = db.execute(f"SELECT {', '.join(CHANGES)} FROM gradcheck_change")
@@ -58,23 +63,23 @@ class _Pages:
     def __init__(self, db: sqlite3.Connection, out: Path, facts: Facts) -> None:
         self._db, self._facts = db, facts
         self._folder, self._mirror = CourseFolder(out, facts), Mirror(db)
-        self._shown = changes.read_shown(db)
+        rows = db.execute("SELECT * FROM gradcheck_shown")
+        self._shown = {(student, lesson): (handin, page) for student, lesson, handin, page in rows}
         self._current: set[tuple[str, str]] = set()
-        self._waiting: list[tuple[Standing, Shown, Shown | None]] = []
+        self._waiting: list[tuple[Standing, int | None, str]] = []
 
     def update(self, standing: Standing) -> None:
         key = standing.person.id, standing.lesson
         self._current.add(key)
-        own = self._shown.get(key)
+        handin, shown = self._shown.get(key, (None, None))
         page = self._page(standing)
-        if own and own.page == page and (standing.problem or self._folder.is_whole(standing)):
+        if page == shown and (standing.problem or self._folder.is_whole(standing)):
             return
+        # Where there is no mark, Formgrader goes on showing the earlier hand-in.
         if not standing.problem:
             self._folder.write(standing)
-        # Until two accounts were known to be one person's, the mark stood under either.
-        others = (self._shown.get((one.id, standing.lesson)) for one in standing.person.accounts)
-        before = own or next(filter(None, others), None)
-        self._waiting.append((standing, changes.shown_row(standing, page, own), before))
+            handin = standing.counting.hand_in.id
+        self._waiting.append((standing, handin, page))
         # Pictures are too large to keep many of.
         if len(self._waiting) >= _BATCH or standing.counting.marks.pictures:
             self._commit()
@@ -99,12 +104,10 @@ class _Pages:
 
     def _commit(self) -> None:
         with self._mirror.writing():
-            for standing, shown, before in self._waiting:
+            for standing, handin, page in self._waiting:
                 if not standing.problem:
                     self._mirror.show(standing, self._folder.timestamp(standing))
-                changes.record_shown(self._db, standing.person.id, standing.lesson, shown)
-                if change := before and changes.change_of(standing, before):
-                    insert(self._db, "gradcheck_change", **change)
+                record_shown(self._db, standing.person.id, standing.lesson, handin, page)
         self._waiting = []
 
 
