@@ -93,3 +93,12 @@ def test_a_newer_format_is_refused_and_left_alone(term, before):
     content = path.read_bytes()
     assert "written by a newer gradcheck" in term.refusal("grade")
     assert path.read_bytes() == content
+
+
+def test_joining_a_renamed_students_two_ids_is_reported(term, before):
+    with contextlib.closing(sqlite3.connect(term.out / "gradebook.db")) as db, db:
+        both = "UPDATE gradcheck_student SET system = 'canvas', lms_id = '7' WHERE id IN (?, ?)"
+        db.execute(both, ["u_000", "u_001"])
+    said = term.run("grade")
+    assert "ids that are one student: u_000 and u_001" in said
+    assert len(term.scores()) == len(before[0]) - 1
