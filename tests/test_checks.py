@@ -139,7 +139,6 @@ def on_formula(formula):
         a - a**2,
         sp.exp(-z) / (1 + sp.E**-z) ** 2,
         0.25 / sp.cosh(z / 2) ** 2,
-        sp.Derivative(1 / (1 + sp.exp(-z)), z),
         sp.Symbol("a", positive=True) * (1 - a),
     ],
 )
@@ -150,6 +149,7 @@ def test_any_equivalent_formula_passes(formula):
 @pytest.mark.parametrize(
     ("formula", "said"),
     [
+        (sp.Derivative(1 / (1 + sp.exp(-z)), z), "still contains a derivative"),
         (a * (a - 1), "the negative of"),
         (a**2 * (1 - a), "a times the right value"),
         (sp.Symbol("g") * (1 - a), "still contains g"),

@@ -8,8 +8,8 @@ from gradcheck.checks.trial import Diagnosis
 
 RULED_OUT = "took_a_shortcut"
 _OWN_WORK = (
-    "A shortcut that is ruled out earns nothing, so work it out yourself. If you were only "
-    "checking your own result, move that check to a cell of its own."
+    "A shortcut that is ruled out earns nothing, so work it out yourself.\n"
+    "If you were only checking your own result, move that check to a cell of its own."
 )
 
 # (mistake, pattern, advice). The first pattern found in "Kind: text\nthe student's line" wins.
