@@ -1,6 +1,7 @@
 """A worker process: it turns one file after another into marks. The judge lives here."""
 
 import contextlib
+import gc
 import os
 import pickle
 import sys
@@ -72,6 +73,8 @@ def main() -> None:
         # A student's code can make the judge work, by calling back with large arguments.
         cap_memory(_OWN_MEMORY_MB + rules.sandbox.limits.memory_mb)
         grader = Grader(rules, launcher)
+        # Syntax trees are many small objects, which set off collections that find nothing.
+        gc.set_threshold(100_000)
         with contextlib.suppress(EOFError, BrokenPipeError):
             while True:
                 reply: list[Outcome] | UserError

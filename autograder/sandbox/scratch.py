@@ -17,16 +17,18 @@ MAX_FILES = 256
 _MAX_MAPPED = 4
 
 
-def is_over_quota(folder: Path, pid: int, most_bytes: int) -> bool:
+def is_over_quota(folder: Path, pid: int, most_bytes: int, has_forked: bool) -> bool:
     try:
         sizes = list(islice(_sizes(folder), MAX_FILES + 1))
     except OSError:
         return True  # It has made a folder that cannot be looked into.
     mapped: set[str] = set()
     with contextlib.suppress(psutil.Error, OSError):
-        for process in (first := psutil.Process(pid), *first.children(recursive=True)):
-            sizes += _deleted_but_open(process.pid)
-            maps = Path(f"/proc/{process.pid}/maps").read_text(errors="replace").splitlines()
+        # Finding children means reading about every process on the machine.
+        children = psutil.Process(pid).children(recursive=True) if has_forked else []
+        for one in (pid, *(child.pid for child in children)):
+            sizes += _deleted_but_open(one)
+            maps = Path(f"/proc/{one}/maps").read_text(errors="replace").splitlines()
             mapped.update(
                 m.split()[4] for m in maps if m.endswith("(deleted)") and str(folder) in m
             )

@@ -5,7 +5,6 @@ It has imported the libraries, and has never held a solution, a test or a submis
 
 import contextlib
 import gc
-import importlib
 import os
 import pickle
 import resource
@@ -22,6 +21,7 @@ import psutil
 
 from autograder.sandbox.launcher import Sandbox
 from autograder.sandbox.scratch import empty, is_over_quota
+from autograder.sandbox.warming import warm_up
 from gradcheck.runner import child
 from gradcheck.runner.launcher import cap_memory, preload
 
@@ -74,7 +74,7 @@ class Zygote:
         if self.loaded is None or not self.loaded.issuperset(imports):
             self.loaded = {*(self.loaded or ()), *imports}
             preload(imports)
-            _warm_up()
+            warm_up()
             self.size = psutil.Process().memory_info().vms
             # A collection in the child would touch, and so copy, every page.
             gc.freeze()
@@ -117,7 +117,10 @@ class Zygote:
                     processes += self.syscalls.answer_clone(listener, may_fork)
                 else:
                     poller.unregister(listener)
-            if not over_quota and (over_quota := is_over_quota(self.scratch, pid, room)):
+            has_forked = processes > 1 or not self.sandbox.enabled
+            if not over_quota and (
+                over_quota := is_over_quota(self.scratch, pid, room, has_forked)
+            ):
                 os.killpg(pid, signal.SIGKILL)
         request = self.control.recv(4096)
         crashed = bool(request) and pickle.loads(request)[1]
@@ -173,23 +176,6 @@ def _require_libraries() -> None:
                 f"confined code cannot read {module.__file__}. Keep Python and its libraries on "
                 "Linux's own file system, not in a folder shared with another system"
             ) from None
-
-
-def _warm_up() -> None:
-    """Libraries load parts of themselves on first use. Pay for that once, not in every child."""
-    for module in ("gradcheck.checks.checker", "numpy.random", "numpy.ma"):
-        importlib.import_module(module)
-    if "sympy" in sys.modules:
-        import sympy
-
-        x, y = sympy.symbols("x y")
-        sympy.Matrix([sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2])
-        sympy.solve(1 - x * y, x)
-    if "sklearn" in sys.modules:
-        from sklearn.metrics import pairwise_distances_argmin
-
-        # It finds its thread pools once, through /proc, which a child cannot read.
-        pairwise_distances_argmin([[0.0]], [[0.0]])
 
 
 def _was_killed(pid: int) -> bool:

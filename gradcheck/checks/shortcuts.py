@@ -45,6 +45,7 @@ class Watch:
 
     def __init__(self, rules: Sequence[str]) -> None:
         self._names = {name: rule for rule in rules for name in _MEANINGS.get(rule, rule).split()}
+        self._packages = {name.partition(".")[0] for name in self._names}
         self._cleared: set[CodeType] = set()
         self.used = ""
 
@@ -61,8 +62,9 @@ class Watch:
         return watched
 
     def _on_call(self, frame: FrameType) -> None:
-        code = frame.f_code
-        if code in self._cleared or self.used:
+        if _module(frame).partition(".")[0] not in self._packages:
+            return
+        if (code := frame.f_code) in self._cleared or self.used:
             return
         names = [name for name in self._names if _is_part_of(frame, name)]
         if not names:
@@ -79,14 +81,16 @@ def profiled(on_call: Callable[[FrameType], None]) -> Iterator[None]:
         if event == "call":
             on_call(frame)
 
-    before = sys.getprofile(), threading.getprofile()
-    threading.setprofile(on_event)
-    sys.setprofile(on_event)
+    # A tracer hears of far fewer events than a profiler, but a debugger may hold its place.
+    hook = "profile" if sys.gettrace() else "trace"
+    before = {owner: getattr(owner, f"get{hook}")() for owner in (threading, sys)}
+    for owner in before:
+        getattr(owner, f"set{hook}")(on_event)
     try:
         yield
     finally:
-        sys.setprofile(before[0] if callable(before[0]) else None)
-        threading.setprofile(before[1])
+        for owner, earlier in before.items():
+            getattr(owner, f"set{hook}")(earlier if callable(earlier) else None)
 
 
 def used_in_making(recipe: list[bytes], namespace: dict[str, Any], rules: Sequence[str]) -> str:

@@ -37,7 +37,9 @@ class Trial:
     def close(self, got: np.ndarray, want: np.ndarray) -> np.ndarray:
         """Entry by entry, whether `got` is within this trial's tolerance of `want`."""
         near = np.abs(got - want) <= self.atol + self.rtol * np.abs(want)
-        return np.where(np.isfinite(want), near, (got == want) | (np.isnan(got) & np.isnan(want)))
+        if (finite := np.isfinite(want)).all():
+            return near
+        return np.where(finite, near, (got == want) | (np.isnan(got) & np.isnan(want)))
 
     def agrees(self, got: Any, want: Any) -> bool:
         """Whether `got` has the layout and values of `want`. A list may stand for an array."""

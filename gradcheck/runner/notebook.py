@@ -70,7 +70,7 @@ def _text(mapping: Any, key: str) -> str:
 def _cell(cell: Any) -> Cell:
     metadata = _field(cell, "metadata", dict)
     source, outputs = _text(cell, "source"), _field(cell, "outputs", list)
-    printed = "".join(_text(output, "text")[-1000:] for output in outputs[-20:])
+    printed = "".join([_text(output, "text")[-1000:] for output in outputs[-20:]])
     bundles = [*_field(cell, "attachments", dict).items()]
     bundles += [("", _field(output, "data", dict)) for output in outputs]
     pictures = (
@@ -87,8 +87,8 @@ def _cell(cell: Any) -> Cell:
         _field(cell, "id", str),
         tuple(map(str, _field(metadata, "tags", list))),
         _field(metadata, "nbgrader", dict),
-        tuple(re.findall(r"✓ (\w+): passed", printed)),
-        tuple(pictures),
+        tuple(re.findall(r"✓ (\w+): passed", printed)) if printed else (),
+        tuple(pictures) if bundles else (),
     )
 
 

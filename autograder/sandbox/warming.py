@@ -1,0 +1,61 @@
+"""Does once, before any fork, what each student's process would otherwise do for itself.
+
+Libraries load parts of themselves on first use, and Python rewrites a function's bytecode once it
+has run a few times. In a child, each such write also copies a page.
+"""
+
+import importlib
+import pickle
+import sys
+
+import numpy as np
+
+from gradcheck.checks.estimates import is_estimated
+from gradcheck.checks.observe import evaluate, observe, outline, probe, quietly
+from gradcheck.checks.trial import Trial
+from gradcheck.probes.repair import locate
+from gradcheck.runner import wire
+
+_ROUNDS = 10
+
+
+def warm_up() -> None:
+    for module in ("gradcheck.checks.checker", "numpy.random", "numpy.ma"):
+        importlib.import_module(module)
+    for number in range(_ROUNDS):
+        _check_a_function()
+        if "sympy" in sys.modules:
+            _check_a_formula(number)
+    if "sklearn" in sys.modules:
+        from sklearn.metrics import pairwise_distances_argmin
+
+        # It finds its thread pools once, through /proc, which a child cannot read.
+        pairwise_distances_argmin([[0.0]], [[0.0]])
+
+
+def _answer(rows: np.ndarray, scale: float) -> list:
+    table = np.hstack([np.ones((len(rows), 1)), rows])
+    return [np.exp(-table).sum(axis=0) * scale, np.mean(table)]
+
+
+def _check_a_function() -> None:
+    args = pickle.loads(pickle.dumps((np.linspace(0, 1, 6).reshape(3, 2), 0.5)))
+    with quietly():
+        seen = observe(_answer, args, {}, rules=["numpy.median"])
+    wire.encode([seen.result, seen.changed])
+    observe(_answer, (), {})  # One that raises.
+    outline(_answer)
+    probe(_answer, is_estimated, args, {})
+    right = _answer(-args[0], 0.5)
+    probe(_answer, locate, [Trial("call", 0, None, args, expected=right)], [])
+
+
+def _check_a_formula(number: int) -> None:
+    import sympy
+
+    # New symbols each time, or SymPy's cache would do the work.
+    x, y = sympy.symbols(f"x{number} y{number}")
+    formula = sympy.exp(-x) * sympy.log(y) / (1 + x) ** 2 + sympy.sqrt(y) / 2 - (x - 2 * y) * x
+    evaluate(sympy.Matrix([formula]), {x.name: np.ones(2), y.name: np.ones(2)})
+    if not number:
+        sympy.solve(1 - x * y, x)
