@@ -73,7 +73,7 @@ def main() -> None:
         # A student's code can make the judge work, by calling back with large arguments.
         cap_memory(_OWN_MEMORY_MB + rules.sandbox.limits.memory_mb)
         grader = Grader(rules, launcher)
-        # Syntax trees are many small objects, which set off collections that find nothing.
+        # Syntax trees are many small objects, so garbage is collected between notebooks instead.
         gc.set_threshold(100_000)
         with contextlib.suppress(EOFError, BrokenPipeError):
             while True:
@@ -84,6 +84,7 @@ def main() -> None:
                     reply = error
                 pickle.dump(reply, replies)
                 replies.flush()
+                gc.collect(0)
     os._exit(0)
 
 

@@ -178,8 +178,11 @@ class Checks:
             }
         print(progress_report(self.key.exercises, verdicts))
 
-    def run(self, exercise: str, test: Test, explain: bool = True) -> Verdict:
-        """Run one test, without raising. Unless it is to `explain`, a failure has no diagnosis."""
+    def run(self, exercise: str, test: Test, explain: bool = True, locate: bool = True) -> Verdict:
+        """Run one test, without raising. Unless it is to `explain`, a failure has no diagnosis.
+
+        Its slowest part is to `locate` the line at fault.
+        """
         rules = [ALWAYS, *self.ruled_out(exercise)]
         attempt = self.attempt = Attempt(exercise, test.__name__, self.key, rules, test.__globals__)
         stated, raised = None, None
@@ -205,7 +208,7 @@ class Checks:
             known = attempt.key.recognise(attempt.test, attempt.trials)
             verdict = conclude(exercise, attempt.trials, known, stated, raised)
             # A probe shows the answer its expected values, so a hidden test makes none.
-            if verdict.status == "wrong" and not (known or attempt.hidden):
+            if locate and verdict.status == "wrong" and not (known or attempt.hidden):
                 working = partial(attempt.key.working, attempt.test)
                 verdict = replace(
                     verdict, diagnosis=located(verdict.diagnosis, attempt.trials, working)

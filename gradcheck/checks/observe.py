@@ -133,7 +133,7 @@ def observe(
 
 def _call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Observation:
     originals = (*args, *kwargs.values())
-    copies = [copy.deepcopy(argument) for argument in originals]
+    copies = [_copied(argument) for argument in originals]
     try:
         named = dict(zip(kwargs, copies[len(args) :], strict=True))
         result = to_plain(function(*copies[: len(args)], **named))
@@ -145,6 +145,13 @@ def _call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Observation:
         if not unchanged(to_plain(before), to_plain(after))
     )
     return Observation(result, changed=changed)
+
+
+def _copied(value: Any) -> Any:
+    """Most arguments are arrays of numbers, for which `deepcopy` is several times too slow."""
+    if type(value) is np.ndarray and value.dtype.kind != "O":
+        return value.copy("K")
+    return value if type(value) in (int, float) else copy.deepcopy(value)
 
 
 def evaluate(formula: Any, points: dict[str, np.ndarray]) -> Observation:

@@ -47,7 +47,9 @@ class Examination:
         self._could_not_run: set[Question] = set()
 
     def verdicts(self, exercises: Collection[str], spare_time: bool = False) -> Verdicts:
-        """With `spare_time`, leave out each exercise that calls one which hangs or crashes."""
+        """`spare_time` is for when follow-through comes next, and will try again whatever calls a
+        wrong answer. That is then not searched for its slip, nor run if what it calls hangs.
+        """
         questions = [question for name in exercises for question in self.judge.questions[name]]
         found = self._sit(self.plan, questions, spare_time)
         if doubtful := [one for one, verdict in found.items() if self._in_doubt(one, verdict)]:
@@ -95,12 +97,15 @@ class Examination:
             before = found.get(question)
             if before and not _worth_repeating(plan, question, before, tried_at[question], place):
                 continue
-            if spare_time and self._rests_on_fatal(question, found):
+            failures = self._failures_behind(question, found) if spare_time else []
+            if any(map(_ended_process, failures)):
                 continue
             process.run_to(place)
             # A diagnosis is slow, and the one that the student saw will stand.
             explain = not before or _progress(before) < _WRONG
-            verdict = self.judge.judge(process, question.exercise, question.visible, explain)
+            verdict = self.judge.judge(
+                process, question.exercise, question.visible, explain, locate=not failures
+            )
             verdict = _traced(verdict, process)
             found[question] = max(before or verdict, verdict, key=_progress)
             tried_at[question] = place
@@ -127,11 +132,10 @@ class Examination:
                     found[question] = max(before or verdict, verdict, key=_progress)
         return found
 
-    def _rests_on_fatal(self, question: Question, found: Found) -> bool:
-        """Calling an endless loop again would only use up more time."""
-        fatal = {one.exercise for one, verdict in found.items() if _ended_process(verdict)}
-        earlier = self.judge.earlier_used(self.plan, question.exercise) if fatal else []
-        return not fatal.isdisjoint(earlier)
+    def _failures_behind(self, question: Question, found: Found) -> list[Verdict]:
+        failed = [one for one, verdict in found.items() if not verdict.passed]
+        earlier = self.judge.earlier_used(self.plan, question.exercise) if failed else []
+        return [found[one] for one in failed if one.exercise in earlier]
 
     def _process(self, plan: Plan) -> contextlib.closing[StudentProcess]:
         fatal = self.fatal if plan is self.plan else {}

@@ -73,14 +73,19 @@ class Judge(Checks):
         return self._defined
 
     def judge(
-        self, process: StudentProcess, exercise: str, test: Test, explain: bool = True
+        self,
+        process: StudentProcess,
+        exercise: str,
+        test: Test,
+        explain: bool = True,
+        locate: bool = True,
     ) -> Verdict:
         self._process = process
         answers = process.answers()
         self.bind(answers | {name: self.reference_value(name) for name in process.pinned})
         try:
             with _cpu_alarm(process.launcher.limits.seconds):
-                return self.run(exercise, test, explain)
+                return self.run(exercise, test, explain, locate)
         except Fatal as fatal:
             process.close(fatal)
             found = read_exception(fatal.raised)

@@ -12,6 +12,7 @@ from gradcheck.checks.plain import MAX_DEPTH, Opaque
 
 MAX_MESSAGE = 8 * 2**20
 HEADER_SIZE = 4
+_LEAVES = {bool, int, float, str, type(None), np.ndarray}
 _DTYPES = {np.dtype(code).str for code in "?bBhHiIqQdD"}
 
 
@@ -103,6 +104,7 @@ def _require_plain(value: Any, depth: int) -> None:
         value = [*value, *value.values()]
     if isinstance(value, list | tuple | frozenset):
         for item in value:
-            _require_plain(item, depth + 1)
+            if type(item) not in _LEAVES:
+                _require_plain(item, depth + 1)
     elif isinstance(value, bytes | _Tag | msgpack.Timestamp):
         raise ProtocolError("not plain data")
