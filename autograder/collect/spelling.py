@@ -1,5 +1,6 @@
 """Compares names and ids as different systems, and spreadsheets, spell them."""
 
+import functools
 import re
 import unicodedata
 
@@ -16,6 +17,7 @@ def identifier(text: str) -> str:
     return match[1] if match else text
 
 
+@functools.lru_cache(maxsize=2**14)
 def name_key(text: str) -> str:
     """`Lee, Ann`, `Ann Lee` and `ann_lee` are one name. Accents count."""
     return " ".join(sorted(_words(text)))

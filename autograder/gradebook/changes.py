@@ -44,6 +44,8 @@ class Ledger:
         lesson, now = standing.lesson, (mark_of(standing), json.dumps(basis_of(standing)))
         handed_in = {attempt.hand_in.account for attempt in standing.attempts}
         self._now |= {(account, lesson): now for account in handed_in}
+        if not standing.members and all(self._before.get((a, lesson)) == now for a in handed_in):
+            return
         for person in standing.labels:
             own = [(account.id, lesson) for account in person.accounts]
             # A new member has so far had the mark under the team's name.

@@ -41,6 +41,8 @@ def is_later(one: HandIn, other: HandIn, deadline: Deadline | None) -> bool:
 
 def in_order(attempts: list[Attempt], deadline: Deadline | None) -> list[Attempt]:
     """By their times, or else by the run that first saw them. Failing both, the better is later."""
+    if len(attempts) < 2:
+        return attempts
     ordered: list[Attempt] = []
     for attempt in sorted(attempts, key=lambda a: (a.hand_in.run, a.marks.score, -a.hand_in.id)):
         later = (n for n, a in enumerate(ordered) if is_later(a.hand_in, attempt.hand_in, deadline))

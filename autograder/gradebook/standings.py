@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from autograder.gradebook.attempts import Attempt, in_force
 from autograder.gradebook.counting import Choice, choose, in_order, is_later
@@ -52,7 +53,7 @@ class Standing:
             return "unreadable"
         return "repaired" if self.counting.marks.notes else "graded"
 
-    @property
+    @cached_property
     def flags(self) -> list[str]:
         """What the instructor should look at."""
         if self.problem:
@@ -203,7 +204,7 @@ def _standing(
     standing = Standing(
         person, lesson, label, outline, attempts, choice, "", deadline, due, members
     )
-    standing.labels = {one: facts.people.label(one, lesson) for one in members or [person]}
+    standing.labels = {one: facts.people.label(one, lesson) for one in members} or {person: label}
     standing.by_hand, standing.problem = manual, _problem(facts, standing)
     choice.flags += [f"{one} is in this team, but has their own work's mark" for one in apart]
     if outline:

@@ -8,8 +8,10 @@ from autograder.files import copy_file
 
 
 def digest_of(notebook: Path, files: Mapping[str, Path]) -> str:
+    digest = hashlib.sha256()
     with notebook.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256")
+        while block := stream.read(2**16):
+            digest.update(block)
     for name, path in sorted(files.items()):
         digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()[:32]

@@ -4,6 +4,7 @@ import contextlib
 import filecmp
 import functools
 import json
+import os
 import re
 import secrets
 import shutil
@@ -69,10 +70,11 @@ class CourseFolder:
             write_file(config, _CONFIG.encode())
 
     def is_whole(self, standing: Standing) -> bool:
-        return (
-            feedback_path(self.root, standing).exists()
-            and self._notebook("autograded", standing).exists()
-        )
+        """It is asked of everybody on every run, and `Path` is slow."""
+        assert standing.outline
+        name = f"{standing.person.id}/{standing.lesson}/{standing.outline.notebook}"
+        files = (f"feedback/{name}.html", f"autograded/{name}.ipynb")
+        return all(os.access(f"{self.root}/{file}", os.F_OK) for file in files)
 
     def write(self, standing: Standing) -> None:
         if self._is_ours(standing.person.id, standing.lesson):
