@@ -1,6 +1,5 @@
 """The instructor's commands. Each imports what it needs when it runs, so --help is quick."""
 
-import gc
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -29,8 +28,6 @@ _POSITIVE = click.IntRange(min=1)
 
 
 def _echo(lines: Iterable[str]) -> None:
-    # A class's facts are many small objects, which the collector would search again and again.
-    gc.set_threshold(50_000)
     for line in lines:
         click.echo(line)
 

@@ -1,5 +1,6 @@
 """The gradcheck command. Each subcommand imports what it needs when it runs, so --help is quick."""
 
+import gc
 import sys
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -58,6 +59,8 @@ def check(notebooks: tuple[Path, ...]) -> None:
 
 
 def main() -> None:
+    # A class's facts are many small objects, which the collector would search again and again.
+    gc.set_threshold(50_000)
     for extension in entry_points(group="gradcheck.commands"):
         for command in extension.load():
             gradcheck.add_command(command)

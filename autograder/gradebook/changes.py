@@ -40,8 +40,8 @@ class Ledger:
         self._now: dict[tuple[str, str], tuple[str, str]] = {}
         self._changes: list[tuple[str, str, str, str, str]] = []
 
-    def add(self, standing: Standing) -> None:
-        lesson, now = standing.lesson, (mark_of(standing), json.dumps(basis_of(standing)))
+    def add(self, standing: Standing, basis: Basis) -> None:
+        lesson, now = standing.lesson, (mark_of(standing), json.dumps(basis))
         handed_in = {attempt.hand_in.account for attempt in standing.attempts}
         self._now |= {(account, lesson): now for account in handed_in}
         if not standing.members and all(self._before.get((a, lesson)) == now for a in handed_in):
@@ -50,9 +50,9 @@ class Ledger:
             own = [(account.id, lesson) for account in person.accounts]
             # A new member has so far had the mark under the team's name.
             known = [key for key in own if key in self._before] or [(a, lesson) for a in handed_in]
-            for mark, basis in dict(filter(None, map(self._before.get, sorted(known)))).items():
+            for mark, old in dict(filter(None, map(self._before.get, sorted(known)))).items():
                 if mark != now[0]:
-                    why = standing.problem or _why(standing, Basis(*json.loads(basis)))
+                    why = standing.problem or _why(standing, Basis(*json.loads(old)), basis)
                     self._changes.append((person.id, lesson, mark, now[0], why))
             if standing.members:
                 self._now |= dict.fromkeys(own, now)
@@ -108,8 +108,8 @@ def basis_of(standing: Standing) -> Basis:
     )
 
 
-def _why(standing: Standing, old: Basis) -> str:
-    new, attempt = basis_of(standing), standing.counting
+def _why(standing: Standing, old: Basis, new: Basis) -> str:
+    attempt = standing.counting
     differs = {name for name in Basis._fields if getattr(old, name) != getattr(new, name)}
     if "accounts" in differs:
         was, now = set(old.accounts.split()), set(new.accounts.split())

@@ -52,9 +52,9 @@ def take_worksheet_time(
         {n: held for n, files in enumerate(parcels) if (held := files[0].times.get(source))}
         for source in (TimeFrom.OWN_WORKSHEET, TimeFrom.WORKSHEET)
     )
-    if not parcels or _clock(time) in map(_clock, sure.values()):
+    if not parcels or without_zone(time) in map(without_zone, sure.values()):
         return ""
-    holder = next((n for n in guessed if _clock(guessed[n]) == _clock(time)), None)
+    holder = next((n for n in guessed if without_zone(guessed[n]) == without_zone(time)), None)
     others = {n: held for n, held in guessed.items() if n != holder}
     free = [n for n in range(len(parcels)) if n not in sure and n not in others]
     given = [n for n in free if parcels[n][0].id in came_with]
@@ -62,18 +62,23 @@ def take_worksheet_time(
         _record(db, parcels[given[0]], TimeFrom.OWN_WORKSHEET, time)
         placed = others
     else:
-        later = [n for n, held in (sure | others).items() if _clock(held) > _clock(time)]
+        later = [
+            n for n, held in (sure | others).items() if without_zone(held) > without_zone(time)
+        ]
         fitting = [n for n in free if n < min(later, default=len(parcels))] or free
-        times = sorted([*others.values(), time], key=_clock)
+        times = sorted([*others.values(), time], key=without_zone)
         placed = dict(zip(sorted([*others, *fitting[-1:]]), times, strict=False))
     for n, files in enumerate(parcels):
         _record(db, files, TimeFrom.WORKSHEET, placed.get(n))
-    if not free and all(_clock(held) < _clock(time) for held in (sure | others).values()):
+    if not free and all(
+        without_zone(held) < without_zone(time) for held in (sure | others).values()
+    ):
         return _FILE_IS_OLDER * (not parcels[-1][0].is_time_firm)
     return _MAY_BE_OLDER * (holder is not None and holder not in (*placed, *given))
 
 
-def _clock(time: datetime) -> datetime:
+def without_zone(time: datetime) -> datetime:
+    """For comparing times of which only some have a zone."""
     return time.replace(tzinfo=None)
 
 

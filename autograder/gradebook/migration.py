@@ -9,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.collect.names import NBGRADER_FILES
-from autograder.gradebook.changes import Ledger
+from autograder.gradebook.changes import Ledger, basis_of
 from autograder.gradebook.facts import Facts, TimeFrom
 from autograder.gradebook.mirror import EPOCH, adopt_marks
 from autograder.gradebook.outlines import Outline
@@ -181,7 +181,7 @@ def _published_marks(db: sqlite3.Connection) -> None:
     for standing in standings(facts):
         handin = None if standing.problem else standing.counting.hand_in.id
         record_shown(db, standing.person.id, standing.lesson, handin, page="")
-        ledger.add(standing)
+        ledger.add(standing, basis_of(standing))
     ledger.commit()
     db.execute("DELETE FROM gradcheck_link")
 

@@ -10,7 +10,7 @@ from autograder.collect import Student
 from autograder.collect.model import folder_student, numbered_student
 from autograder.collect.spelling import identifier, name_key
 from autograder.gradebook.facts import Facts, HandIn
-from autograder.gradebook.hand_in_times import take_table_time, take_worksheet_time
+from autograder.gradebook.hand_in_times import take_table_time, take_worksheet_time, without_zone
 from autograder.gradebook.people import Person
 from autograder.gradebook.rows import insert, record_account
 from autograder.lms.matching import is_participant
@@ -73,7 +73,7 @@ def apply_roster(
                 _record_aliases(db, _accounts(person, rows[0])[0], rows[0])
             if stated := [times[row.row.line] for row in rows if row.row.line in times]:
                 timed += 1
-                time = max(stated, key=lambda moment: moment.replace(tzinfo=None))
+                time = max(stated, key=without_zone)
                 if roster.is_moodle:
                     own = _hand_ins(facts, person, rows[0])
                     doubt = take_worksheet_time(db, facts, own, lesson, time, came_with)

@@ -11,8 +11,7 @@ from typing import Any
 from autograder.collect import Collection, collect
 from autograder.course import Course
 from autograder.gradebook.database import open_gradebook
-from autograder.gradebook.facts import Facts
-from autograder.gradebook.outlines import Outline
+from autograder.gradebook.outlines import Outline, stored_outlines
 from autograder.gradebook.rosters import apply_roster, lesson_of_roster
 from autograder.gradebook.rows import set_setting
 from autograder.grading.job import Rules
@@ -102,12 +101,12 @@ def _downloads_of(
 
 def _adopt_rules(db: sqlite3.Connection, out: Path, rules: Rules, options: dict[str, Any]) -> None:
     """Only now that all is marked do the new marks count, so a run that dies changes none."""
-    facts = Facts(db)
-    marked = {(m.lesson, m.version) for own in facts.markings.values() for m in own}
+    outlines = stored_outlines(db)
+    marked = set(map(tuple, db.execute("SELECT DISTINCT lesson, version FROM gradcheck_marking")))
     with db:
         set_setting(db, "options", json.dumps(remembered_options(db) | options, sort_keys=True))
         for name, version in rules.versions.items():
-            stored = facts.outlines.get(name)
+            stored = outlines.get(name)
             is_changed = not stored or stored.version != version
             if is_changed and (name, version) in marked and name not in rules.refusals:
                 add_source(out, rules.sources[name])

@@ -102,8 +102,8 @@ def _fraction(standing: Standing, automatic_only: bool) -> tuple[float | None, s
     items = [item for item in attempt.items if not (automatic_only and item.is_written)]
     if any(map(attempt.has_changed, items)):
         return None, "an answer has changed since it was marked by hand"
-    for item in (item for item in items if attempt.score_of(item) is None):
-        if item.is_written:
+    if waiting := [item for item in items if attempt.score_of(item) is None]:
+        if waiting[0].is_written:
             return None, "a written answer waits for a mark"
         return None, f"an answer waits for the library {' and '.join(attempt.marks.libraries)}"
     share = sum(attempt.score_of(item) or 0 for item in items) / sum(i.max_score for i in items)

@@ -48,8 +48,14 @@ def add_source(out: Path, source: Source) -> None:
 
 
 def feedback_path(out: Path, standing: Standing) -> Path:
+    return out / _place("feedback", standing)
+
+
+def _place(step: str, standing: Standing) -> str:
+    """Where nbgrader keeps a student's file for one of its steps."""
     assert standing.outline
-    return out / f"feedback/{standing.person.id}/{standing.lesson}/{standing.outline.notebook}.html"
+    suffix = "html" if step == "feedback" else "ipynb"
+    return f"{step}/{standing.person.id}/{standing.lesson}/{standing.outline.notebook}.{suffix}"
 
 
 class CourseFolder:
@@ -71,10 +77,8 @@ class CourseFolder:
 
     def is_whole(self, standing: Standing) -> bool:
         """It is asked of everybody on every run, and `Path` is slow."""
-        assert standing.outline
-        name = f"{standing.person.id}/{standing.lesson}/{standing.outline.notebook}"
-        files = (f"feedback/{name}.html", f"autograded/{name}.ipynb")
-        return all(os.access(f"{self.root}/{file}", os.F_OK) for file in files)
+        places = (_place(step, standing) for step in ("feedback", "autograded"))
+        return all(os.access(f"{self.root}/{place}", os.F_OK) for place in places)
 
     def write(self, standing: Standing) -> None:
         if self._is_ours(standing.person.id, standing.lesson):
@@ -97,11 +101,7 @@ class CourseFolder:
         return parse_timestamp(path.read_text(errors="replace").strip()) if path.exists() else None
 
     def _notebook(self, step: str, standing: Standing) -> Path:
-        assert standing.outline
-        return (
-            self.root
-            / f"{step}/{standing.person.id}/{standing.lesson}/{standing.outline.notebook}.ipynb"
-        )
+        return self.root / _place(step, standing)
 
     def _is_ours(self, student: str, lesson: str) -> bool:
         collected = self.root / "submitted" / student / lesson / SECRET_FILE

@@ -38,8 +38,9 @@ def publish(
                 for row in _exercise_rows(standing):
                     add([label, *row])
             report.add(standing)
-            pages.update(standing)
-            ledger.add(standing)
+            basis = changes.basis_of(standing)
+            pages.update(standing, basis)
+            ledger.add(standing, basis)
             on_standing(standing)
     pages.finish()
     with db:
@@ -68,11 +69,11 @@ class _Pages:
         self._current: set[tuple[str, str]] = set()
         self._waiting: list[tuple[Standing, int | None, str]] = []
 
-    def update(self, standing: Standing) -> None:
+    def update(self, standing: Standing, basis: changes.Basis) -> None:
         key = standing.person.id, standing.lesson
         self._current.add(key)
         handin, shown = self._shown.get(key, (None, None))
-        page = self._page(standing)
+        page = self._page(standing, basis)
         if page == shown and (standing.problem or self._folder.is_whole(standing)):
             return
         # Where there is no mark, Formgrader goes on showing the earlier hand-in.
@@ -95,10 +96,10 @@ class _Pages:
                     "DELETE FROM gradcheck_shown WHERE student = ? AND lesson = ?", key
                 )
 
-    def _page(self, standing: Standing) -> str:
+    def _page(self, standing: Standing, basis: changes.Basis) -> str:
         attempt = standing.counting
         outdated = [str(mark) for given in attempt.outdated.values() for mark in given]
-        marks = changes.basis_of(standing), attempt.penalty, outdated, standing.problem
+        marks = basis, attempt.penalty, outdated, standing.problem
         files = attempt.hand_in.id, len(standing.attempts), self._folder.uses_exchange
         return hashlib.sha256(repr((standing.person.name, marks, files)).encode()).hexdigest()[:16]
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gradcheck.checks.plain import flattened, leaves, to_plain
-from gradcheck.checks.shortcuts import is_self_check, profiled
+from gradcheck.checks.shortcuts import is_self_check, on_each_call
 
 # A formula's noise is near 1e-16 of its result, and that of a step of 1e-4 near 1e-12.
 _LEAST_NOISE, _MOST_NOISE = 2e-13, 1e-4
@@ -76,7 +76,7 @@ def _takes_steps(function: Any, args: tuple, kwargs: dict[str, Any]) -> bool:
                             moves[n] += [] if is_self_check(frame) else [move.ravel()]
 
     copies = copy.deepcopy(args)
-    with profiled(on_call):
+    with on_each_call(on_call):
         function(*copies, **kwargs)
     return any(_are_steps(np.array(seen)) for seen in moves.values() if seen)
 

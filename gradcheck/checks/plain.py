@@ -28,12 +28,12 @@ def to_plain(value: Any, depth: int = 0) -> Any:
     """Return a copy of `value` made of built-in types and numeric arrays."""
     if value is None or type(value) in (bool, float, str, Opaque):
         return value
+    if depth > MAX_DEPTH:
+        return Opaque("deeply nested container")
     if type(value) is np.ndarray and value.ndim and value.dtype == np.float64:
         return value.copy("K")
     if type(value) is int and abs(value) < 2**63:
         return value
-    if depth > MAX_DEPTH:
-        return Opaque("deeply nested container")
     if isinstance(value, np.ndarray | np.generic):
         return _plain_array(np.array(value), depth)
     if isinstance(value, list | range):

@@ -56,7 +56,7 @@ class Watch:
 
     def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def watched(*args: Any, **kwargs: Any) -> Any:
-            with profiled(self._on_call):
+            with on_each_call(self._on_call):
                 return function(*args, **kwargs)
 
         return watched
@@ -74,7 +74,7 @@ class Watch:
 
 
 @contextlib.contextmanager
-def profiled(on_call: Callable[[FrameType], None]) -> Iterator[None]:
+def on_each_call(on_call: Callable[[FrameType], None]) -> Iterator[None]:
     """Show `on_call` each Python function that starts, in new threads too."""
 
     def on_event(frame: FrameType, event: str, _: Any) -> None:

@@ -104,7 +104,7 @@ def _require_plain(value: Any, depth: int) -> None:
         value = [*value, *value.values()]
     if isinstance(value, list | tuple | frozenset):
         for item in value:
-            if type(item) not in _LEAVES:
+            if type(item) not in _LEAVES or depth == 2 * MAX_DEPTH:
                 _require_plain(item, depth + 1)
     elif isinstance(value, bytes | _Tag | msgpack.Timestamp):
         raise ProtocolError("not plain data")
